@@ -1,0 +1,3 @@
+"""Depth from line drawings."""
+
+__version__ = "0.1.0"
