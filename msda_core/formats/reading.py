@@ -9,7 +9,8 @@ from typing import Any
 
 from ..errors import DrawingError, MsdaError
 from .drawing import Drawing
-from .export_folder import DRAWINGS, export_files
+from .export_folder import DRAWINGS, RECOVERIES, export_files
+from .recovery import Failure, Recovery, result_from_json
 
 MAX_JSON_BYTES = 256 << 20  # of a .json file or one .jsonl line, which are parsed whole
 
@@ -37,6 +38,20 @@ def read_drawings(*sources: Source) -> list[Drawing]:
 def stream_drawings(sources: Iterable[Source]) -> Iterator[Drawing | Unreadable]:
     """Drawings one at a time. A missing source raises at once, before anything is read."""
     return (item for path in input_files(sources) for item in _drawings_in(path))
+
+
+def stream_recoveries(sources: Iterable[Source]) -> Iterator[Recovery | Failure]:
+    """What `recover` wrote, from files and export folders."""
+    for path in input_files(sources, RECOVERIES):
+        for place, record in json_records(path):
+            if isinstance(record, Unreadable):
+                raise MsdaError(record.message)
+            try:
+                yield result_from_json(record)
+            except (KeyError, TypeError, ValueError) as error:
+                raise MsdaError(
+                    f"{path}, {place}: not a recovery that this version reads ({error})"
+                ) from None
 
 
 def input_files(sources: Iterable[Source], name_in_export: str = DRAWINGS) -> list[Path]:
@@ -87,6 +102,8 @@ def _drawings_in(path: Path) -> Iterator[Drawing | Unreadable]:
         if isinstance(record, Unreadable):
             yield record
             continue
+        if isinstance(record, dict) and str(record.get("format")).startswith("msda-recovery/"):
+            raise MsdaError(f"{path} holds recoveries, not drawings (`evaluate` takes them by --recoveries)")
         default_id = f"{path.name}, {place}"
         try:
             drawing = Drawing.from_json(record)

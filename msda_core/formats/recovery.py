@@ -1,8 +1,9 @@
 """What a model makes of one drawing, and its JSON form."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
+
+import numpy as np
 
 from .drawing import Floats
 
@@ -46,7 +47,7 @@ class Structure:
 class Recovery:
     """Depths `z` (n,) with mean 0, and the view-frame `points` (n, 3) that they give.
 
-    `sda` is None where no two edges meet. `ambiguity` says why the drawing cannot fix its depth, if so.
+    `ambiguity` says why the drawing cannot fix its depth, if so.
     """
 
     id: str | None
@@ -54,7 +55,7 @@ class Recovery:
     projection: str
     z: Floats
     points: Floats
-    sda: float | None
+    sda: float
     uncertainty: float | None = None
     ambiguity: str | None = None
     structure: Structure | None = None
@@ -89,5 +90,24 @@ class Failure:
 
 
 def _header(name: str | None, provenance: Provenance, status: str) -> dict[str, Any]:
-    fields: Mapping[str, Any] = vars(provenance)
-    return {"format": FORMAT, "id": name, "status": status, **fields}
+    return {"format": FORMAT, "id": name, "status": status, **vars(provenance)}
+
+
+def result_from_json(record: dict[str, Any]) -> Recovery | Failure:
+    """Raises KeyError, TypeError or ValueError if `record` is not what `to_json` gives."""
+    if record["format"] != FORMAT:
+        raise ValueError(f"its format is {record['format']!r}")
+    provenance = Provenance(**{item.name: record[item.name] for item in fields(Provenance)})
+    hash(provenance)  # results are grouped by it
+    if record["status"] != "ok":
+        return Failure(record["id"], provenance, record["message"])
+    z, points = (np.array(record[key], dtype=np.float64) for key in ("z", "points"))
+    if points.shape != (len(z), 3) or z.ndim != 1 or not np.isfinite(points).all():
+        raise ValueError("its z and points do not agree")
+    structure = None
+    if "priors" in record:
+        parts = {item.name: record[item.name] for item in fields(Structure)}
+        parts["mirror_planes"] = [MirrorPlane(**mirror) for mirror in parts["mirror_planes"]]
+        structure = Structure(**parts)
+    optional = record.get("uncertainty"), record.get("ambiguity"), structure
+    return Recovery(record["id"], provenance, record["projection"], z, points, record["sda"], *optional)

@@ -1,0 +1,117 @@
+"""The array library that the maths runs on: NumPy or torch, through the array API."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from array_api_compat import array_namespace, device, is_torch_array
+from threadpoolctl import ThreadpoolController
+
+from .errors import MsdaError
+from .options import BACKENDS
+
+Array = Any  # a NumPy array or a torch tensor
+
+
+@dataclass(frozen=True)
+class Backend:
+    name: str
+    xp: Any
+    device: Any
+
+    def put(self, array: Array) -> Array:
+        return self.xp.asarray(array, device=self.device)
+
+    @contextmanager
+    def one_thread(self) -> Iterator[None]:
+        """Our matrices are small: a thread pool gains nothing, and on busy cores it loses 20-fold."""
+        _keep_freed_memory()
+        if self.name == "numpy":
+            with _thread_pools().limit(limits=1, user_api="blas"):
+                yield
+            return
+        import torch
+
+        before = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(before)
+
+
+def choose_backend(name: str | None = None, device_name: str | None = None) -> Backend:
+    """NumPy, which starts at once, unless torch or a device other than the CPU is asked for."""
+    on_cpu = device_name in (None, "cpu")
+    name = name or ("numpy" if on_cpu else "torch")
+    if name not in BACKENDS:
+        raise MsdaError(f"the backend is {' or '.join(BACKENDS)}, not {name!r}")
+    if name == "numpy":
+        if not on_cpu:
+            raise MsdaError(f"NumPy runs on the CPU only: {device_name!r} needs the torch backend")
+        return Backend(name, import_module("array_api_compat.numpy"), "cpu")
+    if find_spec("torch") is None:
+        raise MsdaError("torch is not installed: install it, or use the numpy backend")
+    import torch
+
+    try:
+        probe = torch.zeros(1, dtype=torch.float64, device=device_name or "cpu")
+        probe.cpu()
+    except (RuntimeError, AssertionError, TypeError, ImportError) as error:
+        raise MsdaError(f"torch cannot use device {device_name!r}: {str(error).splitlines()[0]}") from None
+    return Backend(name, import_module("array_api_compat.torch"), probe.device)
+
+
+_namespaces: dict[type, Any] = {}
+
+
+def namespace(array: Array) -> Any:
+    """`array_namespace`, remembered: the look-up costs more than an operation on one drawing."""
+    if type(array) not in _namespaces:
+        _namespaces[type(array)] = array_namespace(array)
+    return _namespaces[type(array)]
+
+
+def beside(like: Array, array: Any, dtype: Any = None) -> Array:
+    """`array` in the library and on the device of `like`."""
+    return namespace(like).asarray(array, device=device(like), dtype=dtype)
+
+
+def zeros(like: Array, shape: tuple[int, ...]) -> Array:
+    return namespace(like).zeros(shape, dtype=like.dtype, device=device(like))
+
+
+def row_numbers(like: Array) -> Array:
+    """(B, 1), so that `values[row_numbers(values), index]` gathers within each row."""
+    return namespace(like).arange(like.shape[0], device=device(like))[:, None]
+
+
+def diagonal_matrices(values: Array) -> Array:
+    """(B, N) to (B, N, N)."""
+    count, size = values.shape
+    flat = zeros(values, (count, size * size))
+    flat[:, :: size + 1] = values
+    return flat.reshape(count, size, size)
+
+
+def to_numpy(array: Array) -> Array:
+    return array.detach().cpu().numpy() if is_torch_array(array) else np.asarray(array)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc hands each large freed array back to the system, and faulting it in again triples our time.
+
+    Once it has seen one block of this size freed, it keeps smaller ones. The block is never touched.
+    """
+    np.empty(31 << 20, dtype=np.uint8)
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()

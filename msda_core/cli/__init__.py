@@ -1,0 +1,39 @@
+"""The `msda_core` command. Each sub-command imports its machinery when it runs, so `--help` is instant."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from .. import __version__
+from ..errors import MsdaError
+from . import convert, evaluate, recover, train
+
+COMMANDS = (recover, evaluate, convert, train)
+INTERRUPTED, CLOSED_PIPE = 130, 141  # as shells report those signals
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="msda_core", description="Estimate 3D shape from line drawings.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in COMMANDS:
+        own = commands.add_parser(
+            command.__name__.rpartition(".")[2], help=command.__doc__, description=command.__doc__
+        )
+        own.set_defaults(run=command.run)
+        command.add_arguments(own)
+    options = parser.parse_args(arguments)
+    try:
+        status = options.run(options)
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        print("msda_core: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit
+        return CLOSED_PIPE
+    except (MsdaError, OSError) as error:
+        print(f"msda_core: {error}", file=sys.stderr)
+        return 2

@@ -1,0 +1,29 @@
+"""The options that sub-commands share."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from ..options import BACKENDS, DEFAULT_MODEL, MODELS
+
+MODEL_HELP = f"{', '.join(MODELS)}, or a weights file from `train` (default: {DEFAULT_MODEL})"
+
+
+def add_inputs(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs", nargs="+", type=Path, metavar="INPUT", help="a .jsonl or .json file, or an export folder"
+    )
+
+
+def add_output(parser: ArgumentParser) -> None:
+    parser.add_argument("-o", "--out", type=Path, help="the file to write (default: standard output)")
+    parser.add_argument("--overwrite", action="store_true", help="let -o replace a file of another kind")
+
+
+def add_run_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--backend", choices=BACKENDS, help="default: numpy on the CPU, torch elsewhere")
+    add_device_and_seed(parser)
+
+
+def add_device_and_seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--device", help="a torch device, such as cuda (default: cpu)")
+    parser.add_argument("--seed", type=int, default=0, help="for every random choice (default: 0)")

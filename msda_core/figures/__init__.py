@@ -1,0 +1,1 @@
+"""Drawings made ready for a model: ordered, scaled, padded and batched."""

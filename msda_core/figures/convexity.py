@@ -1,0 +1,28 @@
+"""Tells a shape from its depth reversal, which has the same angles: people see the convex one."""
+
+import numpy as np
+
+from ..arrays import Array, namespace
+from ..formats.drawing import Floats
+from .batch import Batch
+
+
+def convexity_weights(batch: Batch) -> Floats:
+    """(B, N). Their dot product with z is positive for a shape that bulges toward the viewer.
+
+    They add two cues: the middle of the drawing is nearer than its rim, and a vertex that shows all round it
+    is nearer than one on the outline. No plane, however slanted, scores on either.
+    """
+    mask = batch.vertex_mask
+    degree = batch.adjacency().sum(2)
+    plane = np.dstack([batch.xy, mask])
+    gram = plane.swapaxes(1, 2) @ plane + 1e-9 * np.eye(3)
+    leverage = (plane * np.linalg.solve(gram, plane.swapaxes(1, 2)).swapaxes(1, 2)).sum(2)
+    rim = leverage * mask.sum(1, keepdims=True)  # squared distance from the centre, for a round outline
+    cue = (0.5 * np.minimum(degree, 3) - rim)[..., None] * mask[..., None]
+    return (cue - plane @ np.linalg.solve(gram, plane.swapaxes(1, 2) @ cue))[..., 0]
+
+
+def made_convex(z: Array, weights: Array) -> Array:
+    """Depths (..., N), reversed where they are concave."""
+    return namespace(z).where((z * weights).sum(-1)[..., None] < 0, -z, z)

@@ -1,0 +1,39 @@
+"""From a model's name, or a weights file, to the model."""
+
+from functools import cache
+from os import PathLike
+from pathlib import Path
+
+from ..errors import MsdaError
+from ..formats.weights import read_weights
+from ..options import MODELS
+from .base import Model
+from .direct import DirectModel
+from .paper.model import PaperModel
+
+SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights"
+ARCHITECTURES = {"paper": PaperModel}
+
+
+def load_model(model: str | PathLike[str]) -> Model:
+    """One of `MODELS`, or a file that `train` wrote."""
+    if isinstance(model, str) and model.lower() in MODELS:
+        return _shipped(model.lower())
+    if not Path(model).is_file():
+        raise MsdaError(f"the model is {', '.join(MODELS)} or a weights file, and {str(model)!r} is none")
+    return _from_file(Path(model).name, Path(model))
+
+
+@cache
+def _shipped(name: str) -> Model:
+    return DirectModel() if name == "msda" else _from_file(name, SHIPPED_WEIGHTS / f"{name}.npz")
+
+
+def _from_file(name: str, path: Path) -> Model:
+    weights = read_weights(path)
+    try:
+        if not all(0 < size <= 4096 for size in weights.about["sizes"].values()):
+            raise ValueError("a size is out of range")
+        return ARCHITECTURES[weights.about["architecture"]](name, weights)
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise MsdaError(f"{path} is damaged, or is for a network that this version lacks ({error})") from None

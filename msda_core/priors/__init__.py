@@ -1,0 +1,1 @@
+"""The regularities that a shape is expected to have."""

@@ -1,0 +1,30 @@
+"""Priors on the angles at corners."""
+
+from ..arrays import Array, namespace, zeros
+from .base import Measure, Prior, dot, unit, weighted_mean
+
+
+def corner_angles(points: Array) -> tuple[Array, Array]:
+    """The angle (B, T) at the first of three points, and its gradient (3, 3, B, T)."""
+    xp = namespace(points)
+    arms, inverse_length = unit(points[:, 1:] - points[:, :1])
+    cosine = dot(arms[:, 0], arms[:, 1]).clip(-1 + 1e-7, 1 - 1e-7)
+    gradient = zeros(points, points.shape)
+    scale = inverse_length / xp.sqrt(1 - cosine * cosine)
+    gradient[:, 1] = (cosine * arms[:, 0] - arms[:, 1]) * scale[0]
+    gradient[:, 2] = (cosine * arms[:, 1] - arms[:, 0]) * scale[1]
+    gradient[:, 0] = -(gradient[:, 1] + gradient[:, 2])
+    return xp.acos(cosine), gradient
+
+
+class EqualAngles(Prior):
+    """MSDA (Marill 1991): every corner has the same angle, which is the parameter."""
+
+    name = "msda"
+
+    def measure(self, points: Array, parameters: Array) -> Measure:
+        angles, gradient = corner_angles(points)
+        return Measure(angles - parameters, gradient[:, :, None], zeros(angles, (1, 1, 1, 1)) - 1)
+
+    def fit_parameters(self, points: Array, weights: Array) -> Array:
+        return weighted_mean(corner_angles(points)[0], weights)[:, None]

@@ -1,0 +1,58 @@
+"""What a prior is: a unit that gives residuals, which are zero where a shape obeys it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+from ..arrays import Array, namespace, zeros
+
+TINY = 1e-18
+
+
+class Measure(NamedTuple):
+    """R residuals for each of T terms in B drawings, and their derivatives."""
+
+    residuals: Array  # (R, B, T)
+    by_point: Array  # (3, K, R, B, T): by x, y and z of each of the term's K vertices
+    by_parameter: Array | None = None  # (Q, R, B, T)
+
+
+class Prior(ABC):
+    """Each term ties K vertices together. Vectors have x, y and z on the first axis, which is fastest.
+
+    A prior may have Q parameters that its terms share, such as a common angle. The solver finds them too.
+    """
+
+    name: ClassVar[str]
+
+    @abstractmethod
+    def measure(self, points: Array, parameters: Array) -> Measure:
+        """`points` is (3, K, B, T) and `parameters` is (Q, B, 1)."""
+
+    def fit_parameters(self, points: Array, weights: Array) -> Array:
+        """(B, Q) parameters that suit `points`, given each term's weight (B, T)."""
+        return zeros(weights, (weights.shape[0], 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """A prior, applied to some vertices of each drawing in a batch. Padding has weight 0."""
+
+    prior: Prior
+    vertices: Array  # (B, T, K)
+    weights: Array  # (B, T): multiplies the squared residuals
+
+
+def dot(a: Array, b: Array) -> Array:
+    return (a * b).sum(0)
+
+
+def unit(vectors: Array) -> tuple[Array, Array]:
+    """Directions, and one over the lengths."""
+    inverse_length = 1 / namespace(vectors).sqrt(dot(vectors, vectors) + TINY)
+    return vectors * inverse_length, inverse_length
+
+
+def weighted_mean(values: Array, weights: Array) -> Array:
+    """Over the last axis."""
+    return (values * weights).sum(-1) / (weights.sum(-1) + TINY)

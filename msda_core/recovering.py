@@ -1,0 +1,111 @@
+"""From drawings to recoveries: the one path that the API, the CLI and the add-on all take."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
+
+import numpy as np
+
+from . import __version__
+from .arrays import Backend, choose_backend
+from .errors import DrawingError, MsdaError
+from .figures.batch import Batch, Shape, batches
+from .figures.limits import checked_shape
+from .formats.corners import angles_at
+from .formats.drawing import Drawing, Floats
+from .formats.reading import Unreadable
+from .formats.recovery import Failure, Provenance, Recovery
+from .models.base import Estimate, Model
+from .models.loading import load_model
+from .options import DEFAULT_MODEL
+
+WINDOW_VERTICES = 40_000  # read ahead: enough to fill batches of each size, and it bounds memory
+
+ModelChoice = str | PathLike[str] | Model
+
+
+def recover(
+    drawing: Drawing,
+    model: ModelChoice = DEFAULT_MODEL,
+    *,
+    backend: str | None = None,
+    device: str | None = None,
+    seed: int = 0,
+) -> Recovery:
+    """The depth of one drawing. Raises `DrawingError` if it cannot be recovered."""
+    (result,) = recover_stream([drawing], model, backend=backend, device=device, seed=seed)
+    if isinstance(result, Failure):
+        raise DrawingError(result.message)
+    return result
+
+
+def recover_stream(
+    drawings: Iterable[Drawing | Unreadable],
+    model: ModelChoice = DEFAULT_MODEL,
+    *,
+    backend: str | None = None,
+    device: str | None = None,
+    seed: int = 0,
+) -> Iterator[Recovery | Failure]:
+    """A result for each drawing, in order, in batches and in flat memory. Bad options raise at once."""
+    if seed < 0:
+        raise MsdaError(f"the seed must be 0 or more, not {seed}")
+    loaded = model if isinstance(model, Model) else load_model(model)
+    chosen = choose_backend(backend, device)
+    return (result for window in _windows(drawings) for result in _recover_all(window, loaded, chosen, seed))
+
+
+def _windows(drawings: Iterable[Drawing | Unreadable]) -> Iterator[list[Drawing | Unreadable]]:
+    window, load = [], 0
+    for item in drawings:
+        window.append(item)
+        load += 1 + (len(item.vertices) if isinstance(item, Drawing) else 0)
+        if load >= WINDOW_VERTICES:
+            yield window
+            window, load = [], 0
+    yield window
+
+
+def _recover_all(
+    items: Sequence[Drawing | Unreadable], model: Model, backend: Backend, seed: int
+) -> list[Recovery | Failure]:
+    provenance = Provenance(model.name, seed, model.supervised, model.weights_hash, __version__)
+    results: dict[int, Recovery | Failure] = {}
+    places: list[int] = []
+    drawings: list[Drawing] = []
+    shapes: list[Shape] = []
+    for place, item in enumerate(items):
+        if isinstance(item, Unreadable):
+            results[place] = Failure(item.id, provenance, item.message)
+            continue
+        try:
+            shapes.append(checked_shape(item, model.max_vertices))
+        except DrawingError as error:
+            results[place] = Failure(item.id, provenance, str(error))
+        else:
+            places.append(place)
+            drawings.append(item)
+    with backend.one_thread():
+        for chosen, batch in batches(drawings, shapes):
+            estimate = model.estimate(batch, backend, seed)
+            recovered = _recoveries([drawings[index] for index in chosen], batch, estimate, provenance)
+            results.update(zip((places[index] for index in chosen), recovered, strict=True))
+    return [results[place] for place in range(len(items))]
+
+
+def _recoveries(
+    drawings: Sequence[Drawing], batch: Batch, estimate: Estimate, provenance: Provenance
+) -> Iterator[Recovery | Failure]:
+    depths = np.take_along_axis(estimate.z, np.argsort(batch.order, axis=1), 1) * batch.spread[:, None]
+    sdas = _sdas(batch, estimate.z)
+    for row, drawing in enumerate(drawings):
+        if not np.isfinite(sdas[row]):
+            yield Failure(drawing.id, provenance, "the model gave no finite depth for it")
+            continue
+        z = depths[row, : len(drawing.vertices)]
+        yield Recovery(drawing.id, provenance, drawing.projection, z, drawing.points(z), float(sdas[row]))
+
+
+def _sdas(batch: Batch, z: Floats) -> Floats:
+    corners = batch.corners + (np.arange(len(batch)) * z.shape[1])[:, None, None]
+    angles = angles_at(batch.points(z).reshape(-1, 3), corners.reshape(-1, 3))
+    return angles.reshape(batch.corner_mask.shape).std(1, where=batch.corner_mask)

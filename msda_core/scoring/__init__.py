@@ -1,0 +1,1 @@
+"""How far recoveries are from the truth."""

@@ -1,0 +1,52 @@
+"""One recovery's scores, and their summary over a set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..formats.corners import angles_at, corners
+from ..formats.drawing import Drawing
+from ..formats.recovery import Recovery
+from .depth import depth_error
+
+
+@dataclass(frozen=True)
+class Score:
+    """Angles are in radians. `angle_error` is the RMS difference from the true angle, over the corners."""
+
+    id: str | None
+    depth_error: float
+    angle_error: float
+    sda: float
+    true_sda: float
+
+
+def score(drawing: Drawing, recovery: Recovery) -> Score:
+    """Raises `DrawingError` if the drawing has no usable truth."""
+    true_z, rows = drawing.true_z(), corners(drawing.edges)
+    angles, true_angles = (angles_at(drawing.points(z), rows) for z in (recovery.z, true_z))
+    return Score(
+        drawing.id,
+        depth_error(recovery.z, true_z, drawing.distance, np.ptp(drawing.vertices, axis=0).max()),
+        float(np.sqrt(np.mean((angles - true_angles) ** 2))),
+        float(angles.std()),
+        float(true_angles.std()),
+    )
+
+
+def summarise(scores: Sequence[Score]) -> dict[str, Any]:
+    """Medians, and the tail of the depth error."""
+    if not scores:
+        return {}
+    errors = np.array([item.depth_error for item in scores])
+    return {
+        "depth_error": float(np.median(errors)),
+        "depth_error_p90": float(np.percentile(errors, 90)),
+        "worse_than_flat": float(np.mean(errors > 1)),
+        **{
+            name: float(np.median([getattr(item, name) for item in scores]))
+            for name in ("angle_error", "sda", "true_sda")
+        },
+    }

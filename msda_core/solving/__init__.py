@@ -1,0 +1,1 @@
+"""Batched least squares over the depths of many drawings at once."""

@@ -1,0 +1,34 @@
+"""The drawings that a network is trained on."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..errors import DrawingError
+from ..figures.batch import Shape
+from ..figures.limits import checked_shape
+from ..formats.drawing import Drawing
+
+
+def usable(drawings: Iterable[Drawing], max_vertices: int) -> tuple[list[Drawing], list[Shape], list[str]]:
+    """Those that can be learnt from, their padded shapes, and why each of the others cannot."""
+    kept, shapes, refusals = [], [], []
+    for drawing in drawings:
+        try:
+            shapes.append(checked_shape(drawing, max_vertices))
+        except DrawingError as error:
+            refusals.append(f"{drawing.id}: {error}")
+        else:
+            kept.append(drawing)
+    return kept, shapes, refusals
+
+
+def fingerprint(drawings: Sequence[Drawing]) -> dict[str, Any]:
+    """Names the examples without naming any file."""
+    digest = hashlib.sha256()
+    for drawing in drawings:
+        for values in (drawing.vertices, drawing.edges, np.array(drawing.distance or 0.0)):
+            digest.update(values.tobytes())
+    return {"count": len(drawings), "sha256": digest.hexdigest()}
