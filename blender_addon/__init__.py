@@ -1,0 +1,1 @@
+"""Everything 3D: mesh operations, views and visibility, images and export."""

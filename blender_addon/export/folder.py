@@ -1,0 +1,112 @@
+"""An export folder while it is written. Finished parts wait in `.parts/`, so a killed run loses little."""
+
+import json
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from msda_core.errors import MsdaError
+from msda_core.formats import export_folder as names
+from msda_core.formats.files import replacing
+
+IMAGES, MASKS, DEPTH, MESHES = "images", "masks", "depth", "meshes"
+FILES = (names.OBJECTS, names.DRAWINGS, names.RECOVERIES, names.PAPER_FORM, names.CONTACT_SHEET)
+FAILURES = "failures"
+
+Entry = tuple[str, str]  # the name of a file, or FAILURES, and the text to add to it
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path, self.parts = path, path / ".parts"
+        self.plan = self.parts / "plan.json"
+
+    def earlier_run(self, description: Mapping[str, Any], root: Path) -> dict[str, Any] | None:
+        """The manifest that this same run left here, if any. Another run, or files in the way, are refused.
+
+        `root` is the folder that the user named, which is this one's parent if this is a shard.
+        """
+        if root.exists() and not root.is_dir():
+            raise MsdaError(f"{root} is a file, and the export needs a folder")
+        shards = [shard for shard in names.shard_folders(root) if (shard / names.MANIFEST).exists()]
+        sharded = self.path != root
+        if (root / names.MANIFEST).exists() if sharded else shards:
+            raise _another_run(root, "it is split into shards differently")
+        for folder in [*shards[:1], self.path]:
+            if (folder / names.MANIFEST).exists():
+                found = names.read_manifest(folder)
+                if differing := [
+                    key for key in description if key != "run" and found.get(key) != description[key]
+                ]:
+                    raise _another_run(root, f"it differs in {', '.join(differing)}")
+                if folder.name.rpartition("-")[2] != self.path.name.rpartition("-")[2]:
+                    raise _another_run(root, "it is split into shards differently")
+                if folder == self.path:
+                    return found
+        ours = (*FILES, IMAGES, MASKS, DEPTH, MESHES, self.parts.name)
+        if taken := [name for name in ours if (self.path / name).exists()]:
+            raise MsdaError(
+                f"{self.path} already holds {taken[0]}, which this export would replace: choose another folder"
+            )
+        return None
+
+    def write_manifest(self, manifest: Mapping[str, Any]) -> None:
+        write_text(self.path / names.MANIFEST, json.dumps(manifest, indent=2) + "\n")
+
+    def part(self, number: int) -> Path:
+        return self.parts / f"{number}.json"
+
+    def write_part(self, number: int, entries: Iterable[Entry]) -> None:
+        with replacing(self.part(number)) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+            for name, text in entries:
+                file.write(f"{name} {len(text)}\n{text}")
+
+    def entries(self, number: int) -> Iterator[Entry]:
+        with self.part(number).open(encoding="utf-8", newline="") as file:
+            while header := file.readline():
+                name, size = header.split()
+                yield name, file.read(int(size))
+
+    def join_parts(self, count: int, summary: dict[str, Any]) -> Iterator[int]:
+        """Writes the folder's files from the parts, and counts into `summary`. Yields the parts done."""
+        counts = dict.fromkeys((names.OBJECTS, names.DRAWINGS), 0)
+        failures = []
+        with ExitStack() as stack:
+            files = {}
+            for name in (*counts, *[names.PAPER_FORM] * summary["outputs"]["paper_form"]):
+                scratch = stack.enter_context(replacing(self.path / name))
+                files[name] = stack.enter_context(scratch.open("w", encoding="utf-8", newline=""))
+            for number in range(count):
+                for name, text in self.entries(number):
+                    if name == FAILURES:
+                        failures.append(text)
+                    else:
+                        files[name].write(text)
+                        counts[name] = counts.get(name, 0) + 1
+                yield number + 1
+        summary.update(objects=counts[names.OBJECTS], drawings=counts[names.DRAWINGS], failures=failures)
+
+    def tidy(self) -> None:
+        """Removes the parts, and the scratch files that a killed run left."""
+        if self.parts.exists():
+            shutil.rmtree(self.parts)
+        for name in map(Path, (*FILES, names.MANIFEST)):
+            for scratch in self.path.glob(f".{name.stem}.*.part{name.suffix}"):
+                scratch.unlink()
+
+    def abandon(self) -> None:
+        """For a run that gave nothing, so that the folder is free for the next."""
+        self.tidy()
+        for name in (names.OBJECTS, names.DRAWINGS, names.PAPER_FORM, names.MANIFEST):
+            (self.path / name).unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def _another_run(folder: Path, difference: str) -> MsdaError:
+    return MsdaError(f"{folder} holds another run ({difference}): choose another folder, or delete that one")

@@ -1,0 +1,97 @@
+"""What to export, and the manifest that says so."""
+
+import hashlib
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from msda_core import __version__
+from msda_core.formats.export_folder import FORMAT, shard_folder
+
+from ..images.rendering import describe_style
+from ..presets.schema import Preset
+from ..sets.stimulus import Stimulus
+from ..settings import as_table
+from ..viewing.camera import Camera
+from ..viewing.views import Pose
+
+
+@dataclass(frozen=True)
+class Job:
+    """The preset's objects, or else `meshes`, or else one `stimulus`.
+
+    `camera` and `poses` replace the preset's own; with either, a view may run out of the frame. `images` is a
+    style, `mesh_formats` are file endings, and `shard` is (I, N) with I from 1.
+    """
+
+    preset: Preset
+    out: Path
+    seed: int = 0
+    meshes: tuple[Path, ...] = ()
+    stimulus: Stimulus | None = None
+    camera: Camera | None = None
+    poses: tuple[Pose, ...] = ()
+    images: str | None = None
+    masks: bool = False
+    depth: bool = False
+    mesh_formats: tuple[str, ...] = ()
+    paper_form: bool = False
+    shard: tuple[int, int] | None = None
+
+    @property
+    def folder(self) -> Path:
+        return shard_folder(self.out, *self.shard) if self.shard else self.out
+
+    def share(self, count: int) -> range:
+        """This shard's objects, of `count` in all."""
+        number, shards = self.shard or (1, 1)
+        return range((number - 1) * count // shards, number * count // shards)
+
+    def description(self, count: int) -> dict[str, Any]:
+        """The manifest's fields that decide what is written. `run` is their hash, and the same in all shards."""
+        description = {
+            "format": FORMAT,
+            "versions": {"msda": __version__, "blender": bpy.app.version_string, "numpy": np.__version__},
+            "seed": self.seed,
+            "count": count,
+            "preset": as_table(self.preset),
+            "meshes": [{"name": path.name, "sha256": _file_hash(path)} for path in self.meshes],
+            "outputs": {name: getattr(self, name) for name in ("images", "masks", "depth", "paper_form")}
+            | {"mesh_formats": sorted(set(self.mesh_formats))},
+        }
+        if self.stimulus or self.camera or self.poses:
+            given = (self.stimulus and self.stimulus.to_json(), self.camera and self.camera.to_json())
+            description["scene"] = _hash([*given, [(p.name, p.to_world.tolist()) for p in self.poses]])
+        return description | {"run": _hash(description)}
+
+    def display(self, camera: Camera) -> dict[str, Any]:
+        """The manifest's `camera` and `images`."""
+        settings = self.preset.images
+        distance = self.preset.camera.distance
+        degrees = settings.degrees or camera.degrees(distance)
+        half_height = math.tan(math.radians(degrees / 2)) * camera.height / camera.width
+        images = {
+            "style": self.images,
+            "width": camera.width,
+            "height": camera.height,
+            "width_degrees": degrees,
+            "height_degrees": math.degrees(2 * math.atan(half_height)),
+            "line_width": settings.line_width,
+            **(describe_style(self.images) if self.images else {}),
+        }
+        placed = {} if self.camera else {"distance": distance}
+        return {"camera": camera.to_json() | placed, "images": images}
+
+
+def _hash(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

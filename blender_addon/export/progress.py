@@ -1,0 +1,31 @@
+"""Shows progress and the time left on standard error. A bare Blender has no tqdm."""
+
+import sys
+import time
+from collections.abc import Iterable
+from datetime import timedelta
+
+from .running import Progress
+
+
+def show_progress(steps: Iterable[Progress]) -> None:
+    """A terminal gets one line that is redrawn, and a log gets a new line now and then."""
+    live = sys.stderr.isatty()
+    first, began, due = None, 0.0, time.monotonic() + (0.2 if live else 1)
+    try:
+        for step in steps:
+            now = time.monotonic()
+            if first is None or first.stage != step.stage:
+                first, began = step, now
+            elif now >= due and step.done > first.done:
+                due = now + (0.2 if live else 5)
+                left = timedelta(
+                    seconds=round((step.total - step.done) * (now - began) / (step.done - first.done))
+                )
+                line = f"{step.stage}: {int(step.done):,}/{step.total:,} ({step.done / step.total:.0%}), {left} left"
+                print(
+                    f"\r{line:<70}" if live else line, end="" if live else "\n", file=sys.stderr, flush=True
+                )
+    finally:
+        if live:
+            print(f"\r{'':<70}\r", end="", file=sys.stderr)

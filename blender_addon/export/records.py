@@ -1,0 +1,89 @@
+"""Everything that is written for one view, and for one object."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from msda_core.errors import MsdaError
+from msda_core.formats.export_folder import DRAWINGS, OBJECTS, PAPER_FORM
+from msda_core.formats.files import json_line
+from msda_core.formats.paper_form import MAX_VERTICES, paper_form
+
+from ..images.encoding import png, svg
+from ..images.rendering import depth_map, mask, render
+from ..sets.stimulus import Stimulus
+from ..viewing.camera import Camera
+from ..viewing.drawings import drawing_of
+from ..viewing.views import View, fixed_poses, views_of
+from .folder import DEPTH, IMAGES, MASKS, MESHES, Entry
+from .job import Job
+from .mesh_files import MESH_FORMATS
+
+
+def checked_views(job: Job, stimulus: Stimulus, camera: Camera) -> list[View]:
+    """Raises if any cannot be written, so that no object is exported in part."""
+    views = views_of(stimulus, job.preset.views, camera, job.poses)
+    for view in views:
+        name = f"{stimulus.id}/{view.pose.name}"
+        if not (view.sight.in_frame or job.camera or job.poses):
+            raise MsdaError(
+                f"{name} runs out of the frame: widen camera.lens or ortho_scale, or leave it unset"
+            )
+        if job.paper_form and view.sight.visible.sum() > MAX_VERTICES:
+            raise MsdaError(f"{name} shows more vertices than the paper's form takes, {MAX_VERTICES}")
+    return views
+
+
+def object_entry(job: Job, stimulus: Stimulus, views: list[View]) -> Entry:
+    """Writes the object's mesh files, and returns its record."""
+    record, preset = stimulus.to_json(), job.preset
+    if preset.select.asymmetry or preset.foils.mirror or preset.blocks.by == "asymmetry":
+        record["asymmetry"] = stimulus.asymmetry
+    kept = {view.pose.name for view in views}
+    if not job.poses and (
+        rejected := [pose.name for pose in fixed_poses(preset.views) if pose.name not in kept]
+    ):
+        record["rejected_views"] = rejected
+    for ending in job.mesh_formats:
+        _new_file(job, f"{MESHES}/{stimulus.id}.{ending}").write_bytes(MESH_FORMATS[ending](stimulus.solid))
+    return OBJECTS, json_line(record)
+
+
+def view_entries(job: Job, stimulus: Stimulus, view: View) -> list[Entry]:
+    """Writes the view's pictures, and returns its records."""
+    details: dict[str, Any] = {"object": stimulus.id, "view": view.pose.name, "block": stimulus.block}
+    if view.pose.rotation:
+        details["rotation"] = view.pose.rotation
+    if job.preset.views.see_through:
+        details["see_through"] = True
+    if job.images or job.masks or job.depth:
+        details |= _pictures(job, view, f"{stimulus.id}_{view.pose.name}")
+    drawing = drawing_of(view.sight, f"{stimulus.id}/{view.pose.name}", details)
+    entries = [(DRAWINGS, json_line(drawing.to_json()))]
+    return [*entries, (PAPER_FORM, paper_form(drawing))] if job.paper_form else entries
+
+
+def _pictures(job: Job, view: View, name: str) -> dict[str, Any]:
+    sight, line_width, files = view.sight, job.preset.images.line_width, {}
+
+    def path(field: str, relative: str) -> Path:
+        files[field] = relative
+        return _new_file(job, relative)
+
+    if job.images:
+        path("image", f"{IMAGES}/{name}.png").write_bytes(png(render(sight, job.images, line_width)))
+    if job.images == "lines":
+        path("svg", f"{IMAGES}/{name}.svg").write_bytes(svg(sight, line_width).encode())
+    if job.masks:
+        path("mask", f"{MASKS}/{name}.png").write_bytes(png(mask(sight)))
+    if job.depth:
+        np.save(path("depth", f"{DEPTH}/{name}.npy"), depth_map(sight))
+    return {**files, "pixels": sight.pixels(sight.image[sight.visible]).round(3).tolist()}
+
+
+def _new_file(job: Job, relative: str) -> Path:
+    """Written in place: a file that a kill cuts short belongs to an unfinished part, which is done again."""
+    path = job.folder / relative
+    path.parent.mkdir(exist_ok=True)
+    return path

@@ -1,0 +1,50 @@
+"""Adds recoveries to a finished export."""
+
+from collections.abc import Iterator
+from importlib.util import find_spec
+
+from msda_core.errors import MsdaError
+from msda_core.formats import export_folder as names
+from msda_core.formats.files import json_line, replacing
+from msda_core.formats.reading import stream_drawings
+from msda_core.formats.recovery import Failure
+
+from .running import Export, Progress
+
+
+def check_recovery(export: Export, model: str) -> None:
+    """Raises if `recovery_steps` would, so that no time goes into the export first."""
+    if find_spec("array_api_compat") is None:
+        raise MsdaError(
+            "--recover needs array_api_compat, which this Blender lacks. Install and enable the extension "
+            "zip (python build_addon.py makes it), whose wheels bring it; or export without --recover, "
+            "and run msda_core recover on the folder"
+        )
+    from msda_core.recovering import recover_stream
+
+    list(recover_stream([], model=model))  # refuses an unknown model
+    folder = export.folder.path
+    if (folder / names.RECOVERIES).exists() and (folder / names.MANIFEST).exists():
+        if names.read_manifest(folder).get("recovery", {}).get("model") != model:
+            raise MsdaError(f"{folder / names.RECOVERIES} holds other recoveries: move or delete it first")
+
+
+def recovery_steps(export: Export, model: str) -> Iterator[Progress]:
+    """Afterwards, `export.manifest["recovery"]["failures"]` counts the drawings that failed."""
+    from msda_core.recovering import recover_stream
+
+    folder, total = export.folder, export.manifest["drawings"]
+    summary = export.manifest["recovery"] = {"model": model}
+    folder.write_manifest(export.manifest)
+    drawings = stream_drawings([folder.path / names.DRAWINGS] if total else [])
+    failures = 0
+    with (
+        replacing(folder.path / names.RECOVERIES) as scratch,
+        scratch.open("w", encoding="utf-8", newline="") as file,
+    ):
+        for done, result in enumerate(recover_stream(drawings, model=model), 1):
+            file.write(json_line(result.to_json()))
+            failures += isinstance(result, Failure)
+            yield Progress("Recovering", done, total)
+    export.manifest["recovery"] = summary | {"failures": failures}
+    folder.write_manifest(export.manifest)

@@ -1,0 +1,1 @@
+"""Presets: what they hold, and how they are found, read and written."""

@@ -1,0 +1,174 @@
+"""Everything that a preset can say."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from msda_core.errors import MsdaError
+
+from ..settings import Range, setting
+from ..shapes.operation import axis_setting
+from ..shapes.recipes import Step
+
+FORMAT = "msda-preset/1"
+MAX_COUNT = 1_000_000
+MAX_VIEWS = 1000
+MEASURES = ("vertices", "sda", "compactness", "asymmetry")
+
+Euler = tuple[float, float, float]
+
+
+def check_names(names: Iterable[str], what: str, marks: str = "_.+-") -> None:
+    """Names go into file names and tables, so they stay plain, and differ in more than letter case."""
+    names = list(names)
+    for name in names:
+        if not (len(name) <= 50 and name[:1].isalnum() and all(c.isalnum() or c in marks for c in name)):
+            raise MsdaError(
+                f"the {what} name {name!r} must start with a letter or digit, "
+                f"and hold up to 50 letters, digits and {' '.join(marks)}"
+            )
+    for name, count in Counter(name.casefold() for name in names).items():
+        if count > 1:
+            raise MsdaError(f"the {what} name {name!r} is used {count} times")
+
+
+def plain_name(text: str) -> str:
+    """The nearest name that `check_names` takes."""
+    return re.sub(r"[^\w.+-]+", "-", text).lstrip("_.+-")[:40] or "object"
+
+
+@dataclass(frozen=True)
+class Family:
+    """A named recipe: a kind of object in `families`, or one object in `objects`."""
+
+    name: str
+    recipe: tuple[Step, ...]
+    block: str | None = None
+
+
+@dataclass(frozen=True)
+class Select:
+    """What an object must have, besides being a valid solid."""
+
+    mirror_planes: Range | None = setting(None, "How many mirror planes", 0)
+    planar: bool = setting(False, "Every face must be planar")
+    vertices: Range | None = setting(None, "Vertex count", 0)
+    sda: Range | None = setting(None, "Standard deviation of the corner angles, in radians", 0)
+    compactness: Range | None = setting(None, "36 π V² / S³", 0, 1)
+    asymmetry: Range | None = setting(None, "Shape distance to the mirror image", 0)
+    min_edge: float = setting(0.05, "Shortest edge, as a share of the radius", 0, 2)
+    min_crease: float = setting(5.0, "Smallest angle between faces that meet, in degrees", 0, 180)
+    min_distance: float = setting(0.0, "Smallest shape distance between two objects of the set", 0, 1)
+
+
+@dataclass(frozen=True)
+class Foils:
+    count: int = setting(0, "Near twins of each object", 0, 20)
+    distance: float = setting(0.05, "Their shape distance from it", 0.005, 0.5)
+    mirror: bool = setting(False, "Add each asymmetric object's mirror image")
+
+
+@dataclass(frozen=True)
+class Blocks:
+    count: int = setting(0, "Blocks of equal size, simplest first; 0 makes none", 0, 1000)
+    by: str = setting("vertices", "The measure that orders them", choices=MEASURES)
+
+
+@dataclass(frozen=True)
+class ListedView:
+    name: str
+    rotation: Euler
+
+
+@dataclass(frozen=True)
+class ViewSteps:
+    count: int = setting(8, "How many views", 1, MAX_VIEWS)
+    degrees: float = setting(45.0, "The turn from each to the next", -360, 360)
+    axis: str = axis_setting("z", "The world axis of the turn")
+    start: Euler = setting((0.0, 0.0, 0.0), "The first view's rotation")
+
+
+@dataclass(frozen=True)
+class Views:
+    """Listed views come first, then steps, then random ones. With none at all, there is one at random."""
+
+    list: tuple[ListedView, ...] = ()
+    steps: ViewSteps | None = None
+    random: int = setting(0, "Uniformly random views of each object", 0, MAX_VIEWS)
+    min_mirror_angle: float = setting(0.0, "Reject views this near a mirror plane, in degrees", 0, 80)
+    min_separation: float = setting(0.0, "Reject views with two vertices this near, in radii", 0, 1)
+    see_through: bool = setting(False, "Draw hidden vertices and edges too")
+
+    def __post_init__(self) -> None:
+        check_names((view.name for view in self.list), "view", ".+-")
+
+
+@dataclass(frozen=True)
+class CameraSettings:
+    """It looks at the origin, with z up. Without `lens` or `ortho_scale` it frames the whole set."""
+
+    projection: str = setting("perspective", "The projection", choices=("perspective", "orthographic"))
+    distance: float = setting(11.0, "From the origin", 1e-6)
+    azimuth: float = setting(0.0, "Degrees about z; at 0 it stands on -y", -360, 360)
+    elevation: float = setting(0.0, "Degrees above the xy plane", -90, 90)
+    lens: float | None = setting(None, "Focal length in mm", 1, 5000)
+    ortho_scale: float | None = setting(None, "Size of an orthographic frame", 1e-6)
+    sensor: float = setting(36.0, "Sensor size in mm", 1, 1000)
+    sensor_fit: str = setting("auto", "The side that it spans", choices=("auto", "horizontal", "vertical"))
+    shift_x: float = setting(0.0, "Lens shift, as a share of that side", -2, 2)
+    shift_y: float = setting(0.0, "Lens shift, as a share of that side", -2, 2)
+
+
+@dataclass(frozen=True)
+class ImageSettings:
+    width: int = setting(512, "In pixels", 16, 8192)
+    height: int = setting(512, "In pixels", 16, 8192)
+    degrees: float | None = setting(None, "Visual angle of the width; unset, the camera's own", 0.01, 170)
+    line_width: float = setting(2.0, "In pixels", 0.5, 32)
+
+
+@dataclass(frozen=True)
+class Preset:
+    """It has one `recipe`, or `families` that take turns, or a fixed list of `objects`."""
+
+    format: str = setting(FORMAT, "The version of this layout", choices=(FORMAT,))
+    name: str = "object"
+    description: str = ""
+    count: int | None = setting(None, "How many objects, not counting foils", 1, MAX_COUNT)
+    radius: Range = setting((1.7, 1.7), "Objects are centred, and scaled to this radius", 1e-6)
+    raw: bool = setting(False, "Keep meshes as the recipe leaves them: unchecked, unscaled, every edge drawn")
+    recipe: tuple[Step, ...] = ()
+    families: tuple[Family, ...] = ()
+    objects: tuple[Family, ...] = ()
+    select: Select = field(default_factory=Select)
+    foils: Foils = field(default_factory=Foils)
+    blocks: Blocks = field(default_factory=Blocks)
+    views: Views = field(default_factory=Views)
+    camera: CameraSettings = field(default_factory=CameraSettings)
+    images: ImageSettings = field(default_factory=ImageSettings)
+
+    def __post_init__(self) -> None:
+        if sum(map(bool, (self.recipe, self.families, self.objects))) > 1:
+            raise MsdaError("a preset takes only one of 'recipe', 'families' and 'objects'")
+        check_names([self.name], "preset")
+        check_names((family.name for family in self.objects or self.families), "object")
+        if self.objects and self.size > len(self.objects):
+            raise MsdaError(f"{self.name} has {len(self.objects)} objects, so it cannot give {self.size}")
+        if self.raw and (self.select != Select() or self.foils.count):
+            raise MsdaError(f"{self.name} keeps its meshes raw, so it takes no selection and no near twins")
+
+    @property
+    def size(self) -> int:
+        return self.count or len(self.objects) or 20
+
+    def family(self, index: int) -> Family:
+        """The recipe of object `index`, counted from 0."""
+        if self.objects:
+            if not 0 <= index < len(self.objects):
+                raise MsdaError(f"{self.name} has only {len(self.objects)} objects")
+            return self.objects[index]
+        return self.families[index % len(self.families)] if self.families else Family(self.name, self.recipe)
+
+    def object_id(self, index: int) -> str:
+        return self.family(index).name if self.objects else f"{self.name}-{index:04d}"

@@ -1,0 +1,1 @@
+"""From a preset to a set of objects: drawing, selecting, spacing, foils and blocks."""

@@ -1,0 +1,118 @@
+"""Reads a user's mesh files through Blender's importers, and leaves nothing of them in the scene."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import bmesh
+import bpy
+import numpy as np
+
+from msda_core.errors import MsdaError
+
+from ..presets.schema import plain_name
+from ..solids.solid import MAX_VERTICES, Solid, check_size, coordinates, move_vertices, scratch_bmesh
+
+IMPORTERS = {
+    ".obj": "wm.obj_import",
+    ".stl": "wm.stl_import",
+    ".ply": "wm.ply_import",
+    ".glb": "import_scene.gltf",
+}
+MAX_BYTES = 100 << 20
+WELD = 1e-5  # of the mesh's size
+DATA_KINDS = (
+    "objects",
+    "meshes",
+    "curves",
+    "materials",
+    "images",
+    "collections",
+    "cameras",
+    "lights",
+    "armatures",
+    "actions",
+)
+
+
+def mesh_ids(paths: Sequence[Path]) -> list[str]:
+    """Each file's name without its ending. Namesakes keep the ending, and then get a number."""
+    stems = Counter(plain_name(path.stem).casefold() for path in paths)
+    ids: dict[str, str] = {}
+    for path in paths:
+        base = name = plain_name(path.stem if stems[plain_name(path.stem).casefold()] == 1 else path.name)
+        number = 1
+        while name.casefold() in ids:
+            number += 1
+            name = f"{base}-{number}"
+        ids[name.casefold()] = name
+    return list(ids.values())
+
+
+def read_mesh(path: Path) -> Solid:
+    """All that the file holds, as one welded mesh without seams, centred on the origin."""
+    if path.suffix.lower() not in IMPORTERS:
+        raise MsdaError(f"a mesh file must end in {', '.join(IMPORTERS)}")
+    if path.stat().st_size > MAX_BYTES:
+        raise MsdaError(f"the file is over the limit of {MAX_BYTES >> 20} MB")
+    with scratch_bmesh() as mesh:
+        with _imported(path) as objects:
+            count = sum(len(part.data.vertices) for part in objects)
+            if count > 6 * MAX_VERTICES:  # more than welding can bring within the limit
+                check_size(count)
+            for part in objects:
+                start = len(mesh.verts)
+                mesh.from_mesh(part.data)
+                bmesh.ops.transform(mesh, matrix=part.matrix_world, verts=list(mesh.verts)[start:])
+        points = coordinates(mesh)
+        if not mesh.edges or not np.isfinite(points).all() or not np.ptp(points, axis=0).any():
+            raise MsdaError("Blender finds no usable mesh in it")
+        move_vertices(mesh, (points - (points.min(0) + points.max(0)) / 2) / np.ptp(points, axis=0).max())
+        bmesh.ops.remove_doubles(mesh, verts=list(mesh.verts), dist=WELD)
+        check_size(len(mesh.verts))
+        bmesh.ops.dissolve_degenerate(mesh, edges=list(mesh.edges), dist=WELD)
+        bmesh.ops.recalc_face_normals(mesh, faces=list(mesh.faces))
+        return Solid.from_bmesh(mesh)
+
+
+@contextmanager
+def _imported(path: Path) -> Iterator[list[Any]]:
+    def data_blocks() -> set[Any]:
+        return {block for kind in DATA_KINDS for block in getattr(bpy.data, kind)}
+
+    layer: Any = bpy.context.view_layer
+    before, active = data_blocks(), layer.objects.active
+    selected = [part for part in layer.objects if part is not None and part.select_get()]
+    group, name = IMPORTERS[path.suffix.lower()].split(".")
+    try:
+        try:
+            with _quiet():
+                getattr(getattr(bpy.ops, group), name)(filepath=str(path.resolve()))
+        except (RuntimeError, AttributeError) as error:
+            raise MsdaError(f"Blender cannot import it: {str(error).strip().splitlines()[-1]}") from None
+        layer.update()
+        yield [part for part in bpy.data.objects if part not in before and part.type == "MESH"]
+    finally:
+        bpy.data.batch_remove(list(data_blocks() - before))
+        layer.objects.active = active
+        for part in selected:
+            part.select_set(True)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The importers log to standard output, which is kept for results."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    try:
+        with Path(os.devnull).open("wb") as sink:
+            os.dup2(sink.fileno(), 1)
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)
