@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
-from array_api_compat import array_namespace, device, is_torch_array
+from array_api_compat import array_namespace, device
 from threadpoolctl import ThreadpoolController
 
 from .errors import MsdaError
@@ -99,8 +99,20 @@ def diagonal_matrices(values: Array) -> Array:
     return flat.reshape(count, size, size)
 
 
+def scatter_sum(cells: Array, values: Array, size: int) -> Array:
+    """Sums flat `values` into `size` cells. The array API has no such call, but both libraries do."""
+    if isinstance(values, np.ndarray):
+        return np.bincount(cells, values, size).astype(values.dtype, copy=False)
+    return values.new_zeros(size).index_add(0, cells, values)
+
+
+def detached(array: Array) -> Array:
+    """The same values, with no gradient flowing back through them."""
+    return array if isinstance(array, np.ndarray) else array.detach()
+
+
 def to_numpy(array: Array) -> Array:
-    return array.detach().cpu().numpy() if is_torch_array(array) else np.asarray(array)
+    return array if isinstance(array, np.ndarray) else array.detach().cpu().numpy()
 
 
 @cache

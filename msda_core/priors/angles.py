@@ -1,5 +1,7 @@
 """Priors on the angles at corners."""
 
+import math
+
 from ..arrays import Array, namespace, zeros
 from .base import Measure, Prior, dot, unit, weighted_mean
 
@@ -21,6 +23,7 @@ class EqualAngles(Prior):
     """MSDA (Marill 1991): every corner has the same angle, which is the parameter."""
 
     name = "msda"
+    parameter_count = 1
 
     def measure(self, points: Array, parameters: Array) -> Measure:
         angles, gradient = corner_angles(points)
@@ -28,3 +31,13 @@ class EqualAngles(Prior):
 
     def fit_parameters(self, points: Array, weights: Array) -> Array:
         return weighted_mean(corner_angles(points)[0], weights)[:, None]
+
+
+class RightAngles(Prior):
+    """A corner is square."""
+
+    name = "perpendicular"
+
+    def measure(self, points: Array, parameters: Array) -> Measure:
+        angles, gradient = corner_angles(points)
+        return Measure(angles[None] - math.pi / 2, gradient[:, :, None])

@@ -24,6 +24,7 @@ class Prior(ABC):
     """
 
     name: ClassVar[str]
+    parameter_count: ClassVar[int] = 0
 
     @abstractmethod
     def measure(self, points: Array, parameters: Array) -> Measure:
@@ -42,9 +43,22 @@ class Terms:
     vertices: Array  # (B, T, K)
     weights: Array  # (B, T): multiplies the squared residuals
 
+    def take(self, rows: Array) -> "Terms":
+        return Terms(self.prior, self.vertices[rows], self.weights[rows])
+
+    def weighted(self, factor: Array) -> "Terms":
+        return Terms(self.prior, self.vertices, self.weights * factor)
+
 
 def dot(a: Array, b: Array) -> Array:
     return (a * b).sum(0)
+
+
+def cross(a: Array, b: Array) -> Array:
+    product = zeros(a, a.shape)
+    for axis in range(3):
+        product[axis] = a[axis - 2] * b[axis - 1] - a[axis - 1] * b[axis - 2]
+    return product
 
 
 def unit(vectors: Array) -> tuple[Array, Array]:

@@ -20,7 +20,7 @@ def minimise(
     share = mask / mask.sum(1)[:, None]
 
     def equations_at(trial: Array) -> Array:
-        return problem.normal_equations(trial - (trial * share).sum(1)[:, None] * mask)
+        return problem.normal_equations(problem.measure(trial - (trial * share).sum(1)[:, None] * mask))
 
     normal = equations_at(state)
     damping = zeros(state, (len(state), 1)) + FIRST_DAMPING

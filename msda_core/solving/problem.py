@@ -1,11 +1,12 @@
-"""Turns priors into residuals and a Jacobian by depth."""
+"""Turns priors into the normal equations of least squares over depth."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
-from ..arrays import Array, Backend, beside, namespace, zeros
+from ..arrays import Array, Backend, beside, namespace, row_numbers, scatter_sum, zeros
 from ..figures.batch import Batch
 from ..priors.base import Measure, Prior, Terms, dot
 
@@ -21,99 +22,103 @@ class Group:
     weights: Array  # (B, T)
 
     def take(self, rows: Array) -> "Group":
-        xp = namespace(self.weights)
-        gathered = (xp.take(array, rows, axis=array.ndim - 2) for array in self._arrays)
-        return Group(self.prior, *gathered)
-
-    @property
-    def _arrays(self) -> tuple[Array, ...]:
-        return self.vertices, self.origins, self.rays, self.weights
+        arrays = self.vertices, self.origins, self.rays, self.weights
+        return Group(self.prior, *(namespace(rows).take(a, rows, axis=a.ndim - 2) for a in arrays))
 
 
 class Problem:
     """B least-squares problems. A state (B, N + Q) holds N depths, then each prior's parameters."""
 
-    def __init__(self, groups: Sequence[Group], size: int, parameter_counts: Sequence[int]) -> None:
-        self.groups, self.size, self.parameter_counts = groups, size, parameter_counts
-        self._rows = beside(groups[0].weights, np.arange(len(groups[0].weights))[:, None])
+    def __init__(self, groups: Sequence[Group], size: int) -> None:
+        self.groups, self.size = groups, size
+        *self.first_columns, self.width = accumulate((g.prior.parameter_count for g in groups), initial=size)
+        self._rows = row_numbers(groups[0].weights)
         self._flat_vertices = [group.vertices + self._rows * size for group in groups]
-        self._cells: list[Array] = []
+        self._cells: dict[bool, Array] = {}
 
     @classmethod
-    def build(
-        cls, batch: Batch, terms: Sequence[Terms], z: Array, backend: Backend
-    ) -> tuple["Problem", Array]:
-        """The problem, and its state at depths `z`, whose dtype it takes."""
-        xp, z = backend.xp, backend.put(z)
-        rows = np.arange(len(batch))[:, None]
+    def build(cls, batch: Batch, terms: Sequence[Terms], backend: Backend, dtype: type) -> "Problem":
+        count, size = batch.vertex_mask.shape
+        lines = np.concatenate([batch.origins, batch.rays], axis=2).reshape(-1, 6).T.astype(dtype, order="C")
         groups = []
         for item in terms:
-            vertices = np.ascontiguousarray(np.moveaxis(item.vertices, 2, 0))
-            origins, rays = (
-                beside(z, np.ascontiguousarray(np.moveaxis(array[rows, vertices], 3, 0)), z.dtype)
-                for array in (batch.origins, batch.rays)
-            )
-            weights = beside(z, item.weights, z.dtype)
-            groups.append(Group(item.prior, backend.put(vertices), origins, rays, weights))
-        parameters = cls(groups, z.shape[1], []).fit_parameters(z)
-        problem = cls(groups, z.shape[1], [values.shape[1] for values in parameters])
-        return problem, xp.concat([z, *parameters], axis=1)
+            vertices = np.ascontiguousarray(item.vertices.transpose(2, 0, 1))
+            gathered = backend.put(lines.take(vertices + np.arange(count)[:, None] * size, axis=1))
+            weights = backend.put(item.weights.astype(dtype))
+            groups.append(Group(item.prior, backend.put(vertices), gathered[:3], gathered[3:], weights))
+        return cls(groups, size)
 
     def take(self, rows: Array) -> "Problem":
-        return Problem([group.take(rows) for group in self.groups], self.size, self.parameter_counts)
+        return Problem([group.take(rows) for group in self.groups], self.size)
 
-    def fit_parameters(self, z: Array) -> list[Array]:
-        return [
-            group.prior.fit_parameters(points, group.weights)
-            for group, points in zip(self.groups, self._points(z), strict=True)
+    def state_at(self, z: Array) -> Array:
+        """Depths (B, N), with the parameters that suit them."""
+        fitted = [
+            group.prior.fit_parameters(self._points(index, z), group.weights)
+            for index, group in enumerate(self.groups)
+            if group.prior.parameter_count
         ]
+        return namespace(z).concat([z, *fitted], axis=1)
 
     def measure(self, state: Array) -> list[Measure]:
-        measures, column = [], self.size
-        points = self._points(state[:, : self.size])
-        for group, own_points, count in zip(self.groups, points, self.parameter_counts, strict=True):
-            measures.append(group.prior.measure(own_points, state[:, column : column + count].T[..., None]))
-            column += count
-        return measures
-
-    def system(self, measures: Sequence[Measure], weights: Sequence[Array]) -> Array:
-        """(B, rows, N + Q + 1): the Jacobian with the residuals as its last column, times √weight."""
-        xp = namespace(self._rows)
-        heights = [m.residuals.shape[0] * m.residuals.shape[2] for m in measures]
-        width = self.size + sum(self.parameter_counts) + 1
-        system = zeros(weights[0], (len(self._rows), sum(heights), width))
-        flat = system.reshape(-1)
-        top, column = 0, self.size
-        for index, (group, measure) in enumerate(zip(self.groups, measures, strict=True)):
-            if index == len(self._cells):
-                rows = top + np.arange(heights[index]).reshape(len(measure.residuals), 1, -1)
-                row_starts = (beside(flat, rows) + self._rows * sum(heights)) * width
-                self._cells.append(row_starts + group.vertices[:, None])
-            root = xp.sqrt(weights[index])
-            slopes = dot(measure.by_point, group.rays[:, :, None]) * root
-            flat[self._cells[index][0]] = slopes[0]
-            for slot in range(1, len(slopes)):  # one at a time, since a term may name a vertex twice
-                flat[self._cells[index][slot]] += slopes[slot]
-            block = system[:, top : top + heights[index]]
-            block[..., -1] = (measure.residuals * root).swapaxes(0, 1).reshape(len(block), -1)
-            if measure.by_parameter is not None:
-                count = self.parameter_counts[index]
-                by_parameter = (measure.by_parameter * root).swapaxes(0, 2)
-                block[..., column : column + count] = by_parameter.swapaxes(2, 3).reshape(
-                    len(block), -1, count
-                )
-                column += count
-            top += heights[index]
-        return system
-
-    def normal_equations(self, state: Array) -> Array:
-        """(B, N + Q + 1, N + Q + 1): JᵀJ, bordered by Jᵀr, with the cost in the last corner."""
-        system = self.system(self.measure(state), [group.weights for group in self.groups])
-        return system.swapaxes(1, 2) @ system
-
-    def _points(self, z: Array) -> list[Array]:
-        flat = z.reshape(-1)
+        z, columns = state[:, : self.size].reshape(-1), state.T[..., None]
         return [
-            group.origins + flat[vertices] * group.rays
-            for group, vertices in zip(self.groups, self._flat_vertices, strict=True)
+            group.prior.measure(self._points(index, z), columns[first : first + group.prior.parameter_count])
+            for index, (group, first) in enumerate(zip(self.groups, self.first_columns, strict=True))
         ]
+
+    def normal_equations(
+        self, measures: Sequence[Measure], weights: Sequence[Array] | None = None, with_image: bool = False
+    ) -> Array:
+        """AᵀWA for A = [Jacobian, residuals]: so JᵀWJ, bordered by the gradient, with the cost last.
+
+        It is summed term by term, so time and memory grow with the terms and not with terms × vertices.
+        `with_image` adds 2N columns before the residuals, for moving each vertex in x and in y.
+        """
+        xp = namespace(self._rows)
+        weights = weights or [group.weights for group in self.groups]
+        products = []
+        for group, measure, weight in zip(self.groups, measures, weights, strict=True):
+            slopes = _slopes(group, measure, with_image)
+            weighted = slopes * weight
+            # Only one triangle is summed, then mirrored, so the diagonal goes in at half.
+            products.append((weighted * slopes).sum(1).reshape(-1) / 2)
+            for step in range(1, len(slopes)):
+                product = weighted[:-step] * slopes[step:]
+                products.append((product.sum(1) if product.shape[1] > 1 else product).reshape(-1))
+        width = self.width + 2 * self.size * with_image + 1
+        if with_image not in self._cells:
+            self._cells[with_image] = self._product_cells(width, with_image)
+        half = scatter_sum(self._cells[with_image], xp.concat(products), len(self._rows) * width**2)
+        half = half.reshape(-1, width, width)
+        return half + half.swapaxes(1, 2)
+
+    def _product_cells(self, width: int, with_image: bool) -> Array:
+        xp, cells = namespace(self._rows), []
+        for group, first in zip(self.groups, self.first_columns, strict=True):
+            shifts = [0, self.width, self.width + self.size] if with_image else [0]
+            shared = [*range(first, first + group.prior.parameter_count), width - 1]
+            everywhere = beside(group.vertices, shared)[:, None, None] + 0 * group.vertices[0]
+            columns = xp.concat([*(group.vertices + shift for shift in shifts), everywhere])
+            starts = (self._rows * width + columns) * width
+            cells += [(starts[: len(columns) - s] + columns[s:]).reshape(-1) for s in range(len(columns))]
+        return xp.concat(cells)
+
+    def _points(self, index: int, z: Array) -> Array:
+        group = self.groups[index]
+        return group.origins + z.reshape(-1)[self._flat_vertices[index]] * group.rays
+
+
+def _slopes(group: Group, measure: Measure, with_image: bool) -> Array:
+    """(columns, R, B, T): each term's row of A."""
+    vertices, parameters = len(group.vertices), group.prior.parameter_count
+    moving = 3 * vertices if with_image else vertices
+    slopes = zeros(group.weights, (moving + parameters + 1, *measure.residuals.shape))
+    slopes[:vertices] = dot(measure.by_point, group.rays[:, :, None])
+    if with_image:
+        slopes[vertices : 2 * vertices] = measure.by_point[0]
+        slopes[2 * vertices : moving] = measure.by_point[1]
+    if parameters:
+        slopes[moving:-1] = measure.by_parameter
+    slopes[-1] = measure.residuals
+    return slopes

@@ -1,7 +1,6 @@
 """Finds a low minimum from many starts, and settles the depth reversal by convexity."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -60,8 +59,9 @@ def _descend(
     count, candidates, size = starts.shape
     owners = np.repeat(np.arange(count), candidates)
     batch = batch.take(owners)
-    terms = [replace(item, vertices=item.vertices[owners], weights=item.weights[owners]) for item in terms]
-    problem, state = Problem.build(batch, terms, starts.reshape(-1, size).astype(np.float32), backend)
+    terms = [item.take(owners) for item in terms]
+    problem = Problem.build(batch, terms, backend, np.float32)
+    state = problem.state_at(backend.put(starts.reshape(-1, size).astype(np.float32)))
     mask = np.zeros(state.shape, np.float32)
     mask[:, :size] = batch.vertex_mask
     bound = backend.put(batch.depth_bound[:, None].astype(np.float32))
