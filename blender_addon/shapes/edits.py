@@ -144,6 +144,18 @@ class Bevel(Operation):
             affect="VERTICES" if self.corners else "EDGES",
             loop_slide=True,
         )
+        _put_in_order(mesh)
+
+
+def _put_in_order(mesh: BMesh) -> None:
+    """Blender's bevel orders its result by memory address, which would make every later step unrepeatable."""
+    mesh.verts.index_update()
+    points = coordinates(mesh)
+    order = np.lexsort(points.T)
+    ranks = np.argsort(order).tolist()
+    faces = [[ranks[vertex.index] for vertex in face.verts] for face in mesh.faces]
+    starts = [face.index(min(face)) for face in faces]
+    refill(mesh, points[order], sorted(f[i:] + f[:i] for f, i in zip(faces, starts, strict=True)))
 
 
 @dataclass(frozen=True)

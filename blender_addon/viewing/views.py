@@ -109,6 +109,8 @@ def degeneracy(sight: Sight, stimulus: Stimulus, views: Views) -> str | None:
         nearest = min(abs(mirror.normal @ line) for mirror in stimulus.mirrors)
         if nearest < math.sin(math.radians(views.min_mirror_angle)):
             return "views.min_mirror_angle"
+    if views.min_visible and sight.visible.mean() < views.min_visible:
+        return "views.min_visible"
     if views.min_separation:
         seen, least = sight.image[sight.visible], views.min_separation * stimulus.solid.radius
         near = sum(
