@@ -1,7 +1,6 @@
 """The batch export, as a command."""
 
 import sys
-from collections import deque
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ from msda_core.errors import MsdaError
 from msda_core.options import DEFAULT_MODEL
 
 from .export.options import job_from, make_parser
-from .export.progress import show_progress
+from .export.progress import run_steps
 from .export.recovering import check_recovery, recovery_steps
 from .export.running import Export
 from .export.workers import work, write_in_parallel
@@ -44,7 +43,7 @@ def _export(arguments: list[str], script: Path | None) -> int:
     model = options.model or DEFAULT_MODEL
     if options.recover:
         check_recovery(export, model)
-    run = partial(deque, maxlen=0) if options.quiet else show_progress
+    run = partial(run_steps, show=not options.quiet)
     parallel = partial(write_in_parallel, command=[*_launcher(script), *arguments], jobs=options.jobs)
     run(export.steps(parallel if options.jobs > 1 else None))
     failures = list(export.manifest["failures"])

@@ -63,8 +63,13 @@ def ordered_range(ends: list[T], place: str) -> tuple[T, T]:
     return ends[0], ends[1]
 
 
-@cache
 def parameters(settings_class: Any) -> Mapping[str, Parameter]:
+    """The settings of an operation's class, or of one of a preset's sections."""
+    return _parameters(settings_class)
+
+
+@cache
+def _parameters(settings_class: Any) -> Mapping[str, Parameter]:
     hints, found = get_type_hints(settings_class), {}
     for field in dataclasses.fields(settings_class):
         kind = hints[field.name]
@@ -97,7 +102,7 @@ def keyed(table: Any, names: Iterable[str], place: str) -> dict[str, Any]:
 
 def parse(settings_class: type[T], table: Any, place: str) -> T:
     """A settings dataclass from a TOML table. `place` names the table in messages."""
-    expected = parameters(settings_class)  # type: ignore[arg-type]
+    expected = parameters(settings_class)
     values = keyed(table, expected, place)
     for name, parameter in expected.items():
         if parameter.default is dataclasses.MISSING and name not in values:

@@ -37,19 +37,16 @@ class Folder:
         for folder in [*shards[:1], self.path]:
             if (folder / names.MANIFEST).exists():
                 found = names.read_manifest(folder)
-                if differing := [
-                    key for key in description if key != "run" and found.get(key) != description[key]
-                ]:
-                    raise _another_run(root, f"it differs in {', '.join(differing)}")
+                differing = [key for key in description if found.get(key) != description[key]]
+                if differing:
+                    raise _another_run(root, f"it differs in its {differing[0]}")
                 if folder.name.rpartition("-")[2] != self.path.name.rpartition("-")[2]:
                     raise _another_run(root, "it is split into shards differently")
                 if folder == self.path:
                     return found
         ours = (*FILES, IMAGES, MASKS, DEPTH, MESHES, self.parts.name)
         if taken := [name for name in ours if (self.path / name).exists()]:
-            raise MsdaError(
-                f"{self.path} already holds {taken[0]}, which this export would replace: choose another folder"
-            )
+            raise MsdaError(f"{self.path / taken[0]} exists, and would be replaced: choose another folder")
         return None
 
     def write_manifest(self, manifest: Mapping[str, Any]) -> None:

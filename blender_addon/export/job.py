@@ -53,7 +53,7 @@ class Job:
         return range((number - 1) * count // shards, number * count // shards)
 
     def description(self, count: int) -> dict[str, Any]:
-        """The manifest's fields that decide what is written. `run` is their hash, and the same in all shards."""
+        """The manifest's fields that decide what is written. `run`, their hash, is the same in all shards."""
         description = {
             "format": FORMAT,
             "versions": {"msda": __version__, "blender": bpy.app.version_string, "numpy": np.__version__},

@@ -8,12 +8,12 @@ from datetime import timedelta
 from .running import Progress
 
 
-def show_progress(steps: Iterable[Progress]) -> None:
+def run_steps(steps: Iterable[Progress], show: bool = True) -> None:
     """A terminal gets one line that is redrawn, and a log gets a new line now and then."""
-    live = sys.stderr.isatty()
+    live = show and sys.stderr.isatty()
     first, began, due = None, 0.0, time.monotonic() + (0.2 if live else 1)
     try:
-        for step in steps:
+        for step in filter(lambda _: show, steps):
             now = time.monotonic()
             if first is None or first.stage != step.stage:
                 first, began = step, now
@@ -22,7 +22,7 @@ def show_progress(steps: Iterable[Progress]) -> None:
                 left = timedelta(
                     seconds=round((step.total - step.done) * (now - began) / (step.done - first.done))
                 )
-                line = f"{step.stage}: {int(step.done):,}/{step.total:,} ({step.done / step.total:.0%}), {left} left"
+                line = f"{step.stage}: {int(step.done):,} of {step.total:,}, {left} left"
                 print(
                     f"\r{line:<70}" if live else line, end="" if live else "\n", file=sys.stderr, flush=True
                 )

@@ -24,9 +24,9 @@ def check_recovery(export: Export, model: str) -> None:
 
     list(recover_stream([], model=model))  # refuses an unknown model
     folder = export.folder.path
-    if (folder / names.RECOVERIES).exists() and (folder / names.MANIFEST).exists():
-        if names.read_manifest(folder).get("recovery", {}).get("model") != model:
-            raise MsdaError(f"{folder / names.RECOVERIES} holds other recoveries: move or delete it first")
+    recovered = (folder / names.RECOVERIES).exists() and (folder / names.MANIFEST).exists()
+    if recovered and names.read_manifest(folder).get("recovery", {}).get("model") != model:
+        raise MsdaError(f"{folder / names.RECOVERIES} holds other recoveries: move or delete it first")
 
 
 def recovery_steps(export: Export, model: str) -> Iterator[Progress]:

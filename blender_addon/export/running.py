@@ -12,6 +12,7 @@ from msda_core.formats.files import replacing
 
 from ..images.contact_sheet import MAX_TILES, contact_sheet, tile
 from ..images.encoding import png
+from ..images.rendering import Grey
 from ..presets.schema import check_names
 from ..sets.planning import ObjectSet, Plan
 from ..viewing.camera import Camera
@@ -121,14 +122,15 @@ class Export:
                 yield done / total
 
     def _contact_sheet(self) -> Iterator[Progress]:
-        tiles, camera, total = [], self.camera, min(MAX_TILES, self.manifest["objects"])
+        tiles: list[Grey] = []
+        camera, total = self.camera, min(MAX_TILES, self.manifest["objects"])
         for index in self.share:
             if len(tiles) >= total:
                 break
+            yield Progress("Contact sheet", len(tiles), total)
             with suppress(MsdaError):  # it is among the failures already
                 for stimulus in self.objects.stimuli(index):
                     tiles.append(tile(checked_views(self.job, stimulus, camera)[0].sight, stimulus.id))
-            yield Progress("Contact sheet", min(len(tiles), total), total)
         if tiles:
             with replacing(self.folder.path / names.CONTACT_SHEET) as scratch:
                 scratch.write_bytes(png(contact_sheet(tiles[:MAX_TILES])))

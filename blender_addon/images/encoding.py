@@ -1,4 +1,4 @@
-"""Pictures as PNG and SVG. Blender's own image writer would need a data block and the scene's colour settings."""
+"""Pictures as PNG and SVG. Blender's own writer would need a data block and the scene's colour settings."""
 
 import struct
 import zlib

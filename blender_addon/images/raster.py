@@ -17,7 +17,7 @@ def _runs(counts: Indices) -> Indices:
 
 
 def nearest_triangles(corners: Floats, height: int, width: int) -> Indices:
-    """The nearest triangle at each pixel's centre, or -1. `corners` (t, 3, 3) are x, y and nearness in [0, 1]."""
+    """The triangle at each pixel's centre, or -1. `corners` (t, 3, 3) are x, y and nearness in [0, 1]."""
     corners = np.take_along_axis(corners, corners[:, :, 1].argsort(1)[..., None], axis=1)
     first, last = np.clip(np.ceil(corners[:, ::2, 1] - 0.5), 0, height).astype(np.int64).T
     triangle = np.arange(len(corners)).repeat(last - first)

@@ -35,6 +35,8 @@ def load_preset(source: str | Path) -> Preset:
         raise MsdaError(f"{path} is over a preset's limit of {MAX_BYTES >> 20} MB")
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if table.get("format", FORMAT) != FORMAT:  # first, since another version may have other keys
+            raise MsdaError(f"its format is {table['format']!r}, and this version reads {FORMAT!r}")
         named = any(key.lower() == "name" for key in table)
         return parse(Preset, table if named else {"name": plain_name(path.stem)} | table, "preset")
     except UnicodeDecodeError:

@@ -1,5 +1,7 @@
 """Everything that a preset can say."""
 
+# ruff: noqa: RUF009  (`setting` makes a dataclass field)
+
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -45,6 +47,9 @@ class Family:
     name: str
     recipe: tuple[Step, ...]
     block: str | None = None
+
+    def __post_init__(self) -> None:
+        check_names([self.block] if self.block else [], "block", " _.+-")
 
 
 @dataclass(frozen=True)
@@ -133,7 +138,7 @@ class ImageSettings:
 class Preset:
     """It has one `recipe`, or `families` that take turns, or a fixed list of `objects`."""
 
-    format: str = setting(FORMAT, "The version of this layout", choices=(FORMAT,))
+    format: str = FORMAT
     name: str = "object"
     description: str = ""
     count: int | None = setting(None, "How many objects, not counting foils", 1, MAX_COUNT)

@@ -1,11 +1,13 @@
 """Reads a user's mesh files through Blender's importers, and leaves nothing of them in the scene."""
 
+import codecs
 import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import bmesh
@@ -70,7 +72,7 @@ def read_mesh(path: Path) -> Solid:
                 bmesh.ops.transform(mesh, matrix=part.matrix_world, verts=list(mesh.verts)[start:])
         points = coordinates(mesh)
         if not mesh.edges or not np.isfinite(points).all() or not np.ptp(points, axis=0).any():
-            raise MsdaError("Blender finds no usable mesh in it")
+            raise MsdaError("Blender finds no usable mesh in it (a text file must be saved as UTF-8)")
         move_vertices(mesh, (points - (points.min(0) + points.max(0)) / 2) / np.ptp(points, axis=0).max())
         bmesh.ops.remove_doubles(mesh, verts=list(mesh.verts), dist=WELD)
         check_size(len(mesh.verts))
@@ -90,8 +92,11 @@ def _imported(path: Path) -> Iterator[list[Any]]:
     group, name = IMPORTERS[path.suffix.lower()].split(".")
     try:
         try:
-            with _quiet():
-                getattr(getattr(bpy.ops, group), name)(filepath=str(path.resolve()))
+            # A copy, because Blender drops a first line that starts with a BOM, and would load textures.
+            with _quiet(), TemporaryDirectory() as scratch:
+                copy = Path(scratch, "mesh" + path.suffix.lower())
+                copy.write_bytes(path.read_bytes().removeprefix(codecs.BOM_UTF8))
+                getattr(getattr(bpy.ops, group), name)(filepath=str(copy))
         except (RuntimeError, AttributeError) as error:
             raise MsdaError(f"Blender cannot import it: {str(error).strip().splitlines()[-1]}") from None
         layer.update()

@@ -16,6 +16,8 @@ from .foils import foils_of
 from .own_meshes import mesh_ids, read_mesh
 from .stimulus import Stimulus
 
+KEPT = 64  # the first objects stay in memory, so a small set is built once and not three times
+
 
 @dataclass
 class Plan:
@@ -36,11 +38,12 @@ class ObjectSet:
         self.size = 1 if given else len(meshes) or preset.size
         self.plan = Plan()
         self._mesh_ids = mesh_ids(meshes)
+        self._kept: dict[int, Built] = {}
 
     def planning(self) -> Iterator[int]:
         """Yields the number of objects done. A recipe that cannot succeed raises here."""
         preset, plan = self.preset, Plan(radius=self.preset.radius[1])
-        self.plan = plan
+        self.plan, self._kept = plan, {}
         if self.given:
             plan.radius = float(lengths(self.given.solid.vertices - self.given.centre).max())
             return
@@ -54,9 +57,7 @@ class ObjectSet:
         measures, radii = {}, []
         for index in range(self.size if whole_pass else trials):
             try:
-                built = (
-                    build(preset, self.seed, index, 0, shapes.is_distinct) if spaced else self._build(index)
-                )
+                built = self._built(index, shapes if spaced else None)
             except MsdaError:
                 if generated:
                     raise
@@ -77,15 +78,23 @@ class ObjectSet:
 
     def stimuli(self, index: int) -> list[Stimulus]:
         """Object `index`, and then its foils."""
-        built = self._build(index)
+        built = self._built(index)
         stimuli = [built.target, *built.foils]
         for stimulus in stimuli if self.plan.blocks else ():
             stimulus.block = self.plan.blocks[index]
         return stimuli
 
-    def _build(self, index: int) -> Built:
+    def _built(self, index: int, earlier: DistinctShapes | None = None) -> Built:
+        built = self._kept.get(index) or self._build(index, earlier)
+        if len(self._kept) < KEPT:
+            self._kept[index] = built
+        return built
+
+    def _build(self, index: int, earlier: DistinctShapes | None) -> Built:
         if self.given:
             return Built(self.given, [], 0)
+        if earlier:
+            return build(self.preset, self.seed, index, 0, earlier.is_distinct)
         if not self.meshes:
             first_draw = self.plan.draws[index] if index < len(self.plan.draws) else 0
             return build(self.preset, self.seed, index, first_draw)

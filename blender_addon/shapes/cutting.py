@@ -96,7 +96,7 @@ def subtract_prism(mesh: BMesh, top: Floats, bottom: Floats) -> None:
             for plane in np.flatnonzero(on_plane[edge.verts[0].index] & on_plane[edge.verts[1].index]):
                 rims[plane].append(edge)
 
-    # Each of the prism's own edges is in and out of the solid by turns, from one vertex of the rim to the next.
+    # Each of the prism's own edges runs in and out of the solid by turns, changing at every rim vertex.
     buried: dict[int, BMVert] = {}
     uprights = [(i, i + count, (i - 1) % count, i) for i in range(count)]
     floor_sides = [(i + count, (i + 1) % count + count, i, count) for i in range(count)]

@@ -107,7 +107,8 @@ class Extrude(Operation):
             raise ShapeError("extrude finds no face")
         (face,) = random.choices(faces, [face.calc_area() for face in faces])
         normal = face.normal.copy()
-        slant = Vector([random.gauss(0, 1) for _ in range(3)]).cross(normal).normalized()
+        heading = Vector([random.gauss(0, 1) for _ in range(3)])
+        slant = (heading - heading.project(normal)).normalized()
         reach = (normal + slant * self.lean) * (self.length * face.calc_area() ** 0.5)
         rim = [(1 - self.inset, Vector((0, 0, 0)))] if self.inset else []
         for scale, shift in [*rim, (self.taper, reach)]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 import bmesh
 from bmesh.types import BMesh
@@ -115,7 +115,7 @@ def _fold_warped_faces(mesh: BMesh) -> None:
         if len(corners) > 4:
             bmesh.ops.triangulate(mesh, faces=[face])
             continue
-        a, b, c, d = (corner.co for corner in corners)
+        a, b, c, d = (cast(Any, corner.co) for corner in corners)
         folds_back = [
             (q - p).cross(r - p).dot((r - p).cross(s - p)) <= 0 for p, q, r, s in ((a, b, c, d), (b, c, d, a))
         ]

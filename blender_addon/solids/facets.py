@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import cast
 
 from bmesh.types import BMEdge, BMesh, BMFace, BMVert
 from mathutils import Vector
@@ -132,7 +133,7 @@ def _filled(outline: list[Side], points: list[Vector], normal: Vector) -> list[l
     if len(corners) < 3:
         return []
     across = normal.orthogonal().normalized()
-    up, origin = normal.cross(across), points[corners[0]]
+    up, origin = cast(Vector, normal.cross(across)), points[corners[0]]
     flat = [Vector((across.dot(points[i] - origin), up.dot(points[i] - origin))) for i in corners]
     local = {corner: i for i, corner in enumerate(corners)}
     tolerance = 1e-6 * max(point.length for point in flat)

@@ -11,12 +11,11 @@ from itertools import product
 
 import numpy as np
 from mathutils import Matrix, Quaternion
-from mathutils.bvhtree import BVHTree
 
 from msda_core.formats.drawing import Floats, Indices
 
 from .solid import Solid
-from .triangles import NEXT, lengths
+from .triangles import NEXT, bvh_tree, lengths
 
 SPHERES = np.array([0.5, 0.9, 1.3, 1.7])
 DEGREE = 8
@@ -34,7 +33,7 @@ def signature(solid: Solid) -> Floats:
     moments, axes = np.linalg.eigh(np.einsum("t,tci,tcj->ij", areas / (3 * areas.sum()), middles, middles))
     axes[:, 0] *= np.sign(np.linalg.det(axes))
     points = (solid.vertices - centroid) @ axes / np.sqrt(moments.sum())
-    tree = BVHTree.FromPolygons(points.tolist(), solid.triangles.tolist(), all_triangles=True)
+    tree = bvh_tree(points, solid.triangles)
     distances = np.array([nearest[3] for nearest in map(tree.find_nearest, _probes())])
     weights = _quadrature(DEGREE + 4)[1]
     return (distances.reshape(len(SPHERES), -1) * weights) @ _probe_harmonics() / np.sqrt(len(SPHERES))
@@ -110,7 +109,7 @@ def _band_bound(first: Floats, second: Floats) -> float:
 @cache
 def _quadrature(rings: int) -> tuple[Floats, Floats]:
     """Directions, and weights that average any polynomial of degree below 2 `rings` exactly."""
-    heights, weights = np.polynomial.legendre.leggauss(rings)
+    heights, weights = np.polynomial.legendre.leggauss(rings)  # type: ignore[no-untyped-call, unused-ignore]
     z, angle = np.meshgrid(heights, np.arange(2 * rings) * np.pi / rings, indexing="ij")
     directions = np.stack([np.sqrt(1 - z**2) * np.cos(angle), np.sqrt(1 - z**2) * np.sin(angle), z], -1)
     return directions.reshape(-1, 3), weights.repeat(2 * rings) / (4 * rings)

@@ -1,6 +1,7 @@
 """Finds the mirror planes of a solid from its vertices and edges."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from mathutils import Vector
@@ -36,7 +37,7 @@ def find_mirrors(solid: Solid) -> list[Mirror]:
     centroid = solid.vertices.mean(0)  # lies on every mirror plane
     points = (solid.vertices - centroid) / solid.radius
     vectors = [Vector(point) for point in points.tolist()]
-    tree = KDTree(len(points))
+    tree: Any = KDTree(len(points))
     for index, vector in enumerate(vectors):
         tree.insert(vector, index)
     tree.balance()
@@ -75,7 +76,7 @@ def _proposed_normals(points: Floats) -> list[list[float]]:
     return unit(chords[lengths(chords) > SEARCH_TOLERANCE]).tolist()
 
 
-def _partners(vectors: list[Vector], tree: KDTree, normal: Vector) -> tuple[int, ...] | None:
+def _partners(vectors: list[Vector], tree: Any, normal: Vector) -> tuple[int, ...] | None:
     partners = []
     for vector in vectors:
         _, index, distance = tree.find(vector.reflect(normal))

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from mathutils.bvhtree import BVHTree
 
 from msda_core.formats.drawing import Floats, Indices
 
@@ -32,6 +34,11 @@ def unit(vectors: Floats) -> Floats:
 def blocks(rows: int, columns: int) -> Iterator[slice]:
     step = max(1, BLOCK // max(columns, 1))
     return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def bvh_tree(points: Floats, triangles: Indices) -> Any:
+    build: Any = BVHTree.FromPolygons  # its stub returns nothing
+    return build(points.tolist(), triangles.tolist(), all_triangles=True)
 
 
 def sides_of(triangles: Indices) -> Indices:

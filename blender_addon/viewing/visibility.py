@@ -15,7 +15,7 @@ from msda_core.errors import MsdaError
 from msda_core.formats.drawing import Floats, Indices
 
 from ..solids.solid import Solid
-from ..solids.triangles import AFTER_NEXT, Planes, blocks, cross, dot, lengths, unit
+from ..solids.triangles import AFTER_NEXT, Planes, blocks, bvh_tree, cross, dot, lengths, unit
 from .camera import Camera
 
 TOLERANCE = 1e-5  # of the solid's radius, and about a hundred times the rounding in the BVH
@@ -47,7 +47,7 @@ class Sight:
     in_frame: bool
 
     def pixels(self, image: Floats) -> Floats:
-        """Image points (..., 2) in pixels from the top left corner. The first pixel's centre is (0.5, 0.5)."""
+        """Image points (..., 2) in pixels from the top left. The first pixel's centre is (0.5, 0.5)."""
         scale = self.distance if self.camera.perspective else 1
         left, right, bottom, top = (scale * side for side in self.camera.window)
         return (image - (left, top)) * (
@@ -149,7 +149,7 @@ class Occluder:
     def _eyes(self, to_view: Floats, distances: Floats, perspective: bool) -> Floats:
         """Homogeneous (views, 4), in the frame of `_points`. An orthographic eye is a direction."""
         to_object = np.linalg.inv(to_view)
-        eyes = to_object[:, :, 2] * distances[:, None] + to_object[:, :, 3] * perspective
+        eyes: Floats = to_object[:, :, 2] * distances[:, None] + to_object[:, :, 3] * float(perspective)
         eyes[:, :3] = (eyes[:, :3] - eyes[:, 3:] * self.solid.centre) / self.solid.radius
         return eyes
 
@@ -163,8 +163,7 @@ class Occluder:
         after, before = self._planes.walls, self._planes.walls.take(AFTER_NEXT, 1)
         outward = -(after + before) / np.maximum(1 + dot(after, before), 1e-3)[..., None]
         corners = self._points[self.solid.triangles] + self._tolerance * outward
-        triangles = np.arange(3 * len(corners)).reshape(-1, 3)
-        return BVHTree.FromPolygons(corners.reshape(-1, 3).tolist(), triangles.tolist(), all_triangles=True)
+        return bvh_tree(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3))
 
     def _border_cuts(self, margins: Floats) -> tuple[Indices, Floats]:
         start, end = margins[:, self.solid.edges[:, 0]], margins[:, self.solid.edges[:, 1]]
@@ -215,9 +214,13 @@ class Occluder:
         return keys, pieces
 
     def _hidden(self, probes: Floats, eyes: Floats) -> Flags:
-        """Whether a triangle lies between each probe and its eye. One that the probe lies on does not count."""
+        """Whether a triangle lies between each probe and its eye, other than one that the probe lies on."""
         toward = unit(eyes[:, :3] - eyes[:, 3:] * probes)
-        casts = map(self._tree.ray_cast, (probes + self._tolerance * toward).tolist(), toward.tolist())
+        # Tuples zipped from columns are quicker to make, and for the BVH to read, than lists of rows.
+        origins, headings = (
+            zip(*part.T.tolist(), strict=True) for part in (probes + self._tolerance * toward, toward)
+        )
+        casts = map(self._tree.ray_cast, origins, headings)
         hits = np.array([-1 if cast[2] is None else cast[2] for cast in casts])
         planes = self._planes
         hidden = hits >= 0

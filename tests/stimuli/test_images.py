@@ -1,0 +1,119 @@
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import bpy
+import numpy as np
+import pytest
+from mathutils import Matrix
+from PIL import Image
+from scipy.ndimage import binary_erosion, distance_transform_edt
+
+from blender_addon.images.raster import line_coverage
+from blender_addon.images.rendering import depth_map, mask, render
+from blender_addon.presets.files import load_preset
+from blender_addon.presets.schema import CameraSettings, ImageSettings
+from blender_addon.sets.building import build_stimulus
+from blender_addon.shapes.prisms import Box
+from blender_addon.shapes.recipes import build_solid
+from blender_addon.viewing.camera import Camera
+from blender_addon.viewing.rotations import rotation_matrix
+from blender_addon.viewing.visibility import Occluder
+
+PORTRAIT = ImageSettings(150, 220)
+TURN = rotation_matrix((25, 15, 40))
+
+
+def shifted_sight(projection, solid=None):
+    camera = Camera.from_settings(CameraSettings(projection, 6, shift_x=0.1, shift_y=-0.15), PORTRAIT, 1.75)
+    solid = solid or build_stimulus(load_preset("furniture"), 0, 1).solid
+    return Occluder(solid).look(camera, TURN[None])[0]
+
+
+def picture(path):
+    with Image.open(path) as image:
+        return np.array(image)
+
+
+@pytest.mark.parametrize("projection", ["perspective", "orthographic"])
+def test_the_outline_is_the_one_that_cycles_renders(scene, tmp_path, projection):
+    sight = shifted_sight(projection)
+    stimulus = bpy.data.objects.new("stimulus", bpy.data.meshes.new("stimulus"))
+    sight.solid.to_mesh(stimulus.data)
+    stimulus.matrix_world = Matrix(TURN.tolist())
+    scene.collection.objects.link(stimulus)
+    sight.camera.to_blender(scene.camera)
+    settings = scene.render
+    settings.engine, settings.film_transparent, settings.filepath = "CYCLES", True, str(tmp_path / "a.png")
+    settings.resolution_x, settings.resolution_y = PORTRAIT.width, PORTRAIT.height
+    scene.cycles.samples, scene.cycles.filter_width, scene.cycles.use_denoising = 1, 0.01, False
+    bpy.ops.render.render(write_still=True, scene=scene.name)
+    expected = picture(tmp_path / "a.png")[..., 3] > 127
+    assert expected.sum() > 1000
+    assert (expected != (mask(sight) > 0)).sum() <= 8
+
+
+@pytest.mark.parametrize("projection", ["perspective", "orthographic"])
+def test_depth_is_that_of_the_nearest_surface(projection):
+    sight = shifted_sight(projection, build_solid([Box()]))
+    depths = depth_map(sight)
+    assert (np.isfinite(depths) == (mask(sight) > 0)).all()
+    row, column = np.nonzero(np.isfinite(depths))
+    left, right, bottom, top = np.array(sight.camera.window) * (6 if projection == "perspective" else 1)
+    x, y = left + (column + 0.5) / 150 * (right - left), top + (row + 0.5) / 220 * (bottom - top)
+    z = depths[row, column]
+    shrink = 1 - z / 6 if projection == "perspective" else 1
+    on_cube = np.stack([x * shrink, y * shrink, z], 1) @ sight.object_to_view[:3, :3]
+    assert np.abs(on_cube).max(1) == pytest.approx(1, abs=1e-5)
+    assert z.max() == pytest.approx(sight.points[:, 2].max(), abs=0.05)
+    assert z.mean() > 0.3
+
+
+def test_a_cube_shows_three_even_shades_above_the_background():
+    sight = shifted_sight("perspective", build_solid([Box()]))
+    shaded = render(sight, "shaded")
+    values, areas = np.unique(shaded[binary_erosion(mask(sight), iterations=2)], return_counts=True)
+    assert (areas > 200).sum() == 3
+    assert values.min() > shaded[0, 0] + 30
+    assert (render(sight, "edges") < shaded).sum() > 500
+
+
+def test_a_picture_is_the_same_across_its_bands():
+    sight = shifted_sight("perspective")
+    large = replace(sight, camera=replace(sight.camera, width=1350, height=1980))
+    assert (mask(large)[4::9, 4::9] == mask(sight)).all()
+
+
+@pytest.mark.parametrize("end", [(50, 10.3), (47.2, 44), (10.3, 50), (20, 1)])
+def test_a_line_holds_its_area_of_ink(end):
+    segment = np.array([[(10.3, 10.3), end]])
+    length = np.linalg.norm(segment[0, 1] - segment[0, 0])
+    assert line_coverage(segment, 2, 64, 64).sum() == pytest.approx(2 * length + np.pi, rel=0.04)
+
+
+def test_line_images_and_their_records(export, preset_file):
+    text = (
+        'recipe = [{op = "furniture"}]\ncount = 2\nviews.random = 3\n[camera]\nshift_x = -0.1\nshift_y = 0.2'
+    )
+    options = ["--images", "lines", "--masks", "--depth", "--size", "200x300", "--degrees", 8]
+    result = export("--preset", preset_file(text), *options)
+    images = result.manifest["images"]
+    assert (images["width"], images["height"], images["width_degrees"]) == (200, 300, 8)
+    assert images["height_degrees"] == pytest.approx(11.98, abs=0.01)
+    for drawing in result.drawings:
+        lines, shape = picture(result.folder / drawing["image"]), picture(result.folder / drawing["mask"])
+        assert lines.shape == shape.shape == np.load(result.folder / drawing["depth"]).shape == (300, 200)
+        assert not (shape[[0, -1]].any() or shape[:, [0, -1]].any())
+        x, y = np.array(drawing["pixels"]).astype(int).T
+        assert lines[y, x].max() < 80
+        assert distance_transform_edt(shape == 0)[y, x].max() <= 2
+        strokes = ElementTree.parse(result.folder / drawing["svg"]).findall(".//{*}line")
+        assert len(strokes) == len(drawing["edges"]) + sum(
+            len(e["segments"]) for e in drawing["partial_edges"]
+        )
+
+
+def test_the_contact_sheet_stops_growing(export):
+    sheets = [export("--preset", "cuboids", "--count", n, out=str(n)).folder for n in (48, 60)]
+    first, second = (picture(folder / "contact_sheet.png") for folder in sheets)
+    assert first.std() > 20
+    assert (first == second).all()

@@ -1,0 +1,191 @@
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+import pytest
+from bpy_extras.object_utils import world_to_camera_view
+from hypothesis import given
+from hypothesis import strategies as st
+from mathutils import Vector
+
+from blender_addon.presets.files import load_preset
+from blender_addon.presets.schema import CameraSettings, ImageSettings
+from blender_addon.sets.building import build_stimulus
+from blender_addon.shapes.prisms import CUBE_CORNERS, CUBE_FACES, Box
+from blender_addon.shapes.recipes import build_solid
+from blender_addon.solids.solid import Solid, refill, scratch_bmesh
+from blender_addon.viewing.camera import Camera
+from blender_addon.viewing.drawings import drawing_of
+from blender_addon.viewing.rotations import euler_angles, random_rotation, rotation_matrix
+from blender_addon.viewing.visibility import Occluder
+from msda_core.errors import MsdaError
+
+PROJECTIONS = ["perspective", "orthographic"]
+
+
+def camera(projection="perspective", radius=3.5, **settings):
+    return Camera.from_settings(CameraSettings(projection, **settings), ImageSettings(), radius)
+
+
+def look(solid, projection="perspective", rotation=(0, 0, 0), **options):
+    return Occluder(solid).look(camera(projection), rotation_matrix(rotation)[None], **options)[0]
+
+
+def solid_of(points, faces):
+    with scratch_bmesh() as mesh:
+        refill(mesh, np.array(points, dtype=float), faces)
+        return Solid.from_bmesh(mesh, merge_coplanar=False)
+
+
+def brute_force(sight, points):
+    """Solves every ray against every triangle. Returns who is hidden, and who is too near a rim to say."""
+    a, b, c = sight.points[sight.solid.triangles].transpose(1, 0, 2)
+    rays = (0, 0, sight.distance) - points if sight.camera.perspective else 0 * points + (0, 0, 10)
+    systems = np.stack(np.broadcast_arrays(b - a, c - a, -rays[:, None]), axis=-1)
+    usable = np.abs(np.linalg.det(systems)) > 1e-12
+    systems[~usable] = np.eye(3)
+    u, v, t = np.moveaxis(np.linalg.solve(systems, (points[:, None] - a)[..., None])[..., 0], -1, 0)
+    inset = np.minimum(np.minimum(u, v), 1 - u - v)
+    hidden = (usable & (inset > 5e-4) & (t > 1e-4)).any(1)
+    return hidden, ~hidden & (usable & (inset > -5e-4) & (t > 1e-7)).any(1)
+
+
+def assert_agrees(sight):
+    hidden, unsure = brute_force(sight, sight.points)
+    assert (sight.visible != hidden)[~unsure].all()
+    shares = np.linspace(0.013, 0.987, 15)
+    ends = sight.points[sight.solid.edges]
+    samples = ends[:, :1] + shares[:, None] * (ends[:, 1:] - ends[:, :1])
+    hidden, unsure = (flags.reshape(-1, len(shares)) for flags in brute_force(sight, samples.reshape(-1, 3)))
+    seen = np.zeros_like(hidden)
+    for edge, (start, end) in zip(sight.stretch_edges, sight.stretch_shares, strict=True):
+        seen[edge] |= (start <= shares) & (shares <= end)
+    assert unsure.mean() < 0.1
+    assert (seen != hidden)[~unsure].all()
+    assert not hidden[sight.whole].any()
+
+
+@pytest.mark.parametrize("projection", PROJECTIONS)
+@pytest.mark.parametrize(
+    ("name", "index"),
+    [("paper", i) for i in (1, 3, 4, 8, 10, 11)]
+    + [(n, 1) for n in ("novel", "machined", "furniture", "creased")],
+)
+def test_concave_and_non_manifold_meshes_match_brute_force(name, index, projection):
+    solid = build_stimulus(load_preset(name), 3, index).solid
+    turns = np.array([rotation_matrix(random_rotation(Random(i))) for i in range(3)])
+    for sight in Occluder(solid).look(camera(projection, distance=5), turns):
+        assert_agrees(sight)
+
+
+@given(st.integers(0, 10**6), st.sampled_from(PROJECTIONS))
+def test_triangles_that_pierce_each_other_match_brute_force(seed, projection):
+    points = np.random.default_rng(seed).uniform(-1, 1, (18, 3))
+    assert_agrees(look(solid_of(points, np.arange(18).reshape(6, 3).tolist()), projection))
+
+
+@pytest.mark.parametrize("projection", PROJECTIONS)
+def test_a_thin_bar_hides_the_middle_of_an_edge_whose_ends_show(projection):
+    bar = CUBE_CORNERS * (0.001, 0.1, 2) + (0.3, -2, 0)
+    solid = solid_of([*CUBE_CORNERS, *bar], [*CUBE_FACES, *(np.array(CUBE_FACES) + 8).tolist()])
+    drawing = drawing_of(look(solid, projection))
+    ids = np.array(drawing.details["truth"]["vertex_ids"])
+    assert {1, 5} <= set(ids)
+    assert [1, 5] not in ids[drawing.edges].tolist()
+    partial = drawing.details["partial_edges"][drawing.details["truth"]["partial_edge_ids"].index([1, 5])]
+    assert ids[partial["ends"]].tolist() == [1, 5]
+    (_, gap_start), (gap_end, _) = partial["segments"]
+    assert 0.0019 < gap_end[0] - gap_start[0] < 0.012
+
+
+@pytest.mark.parametrize("projection", PROJECTIONS)
+@pytest.mark.parametrize("rotation", [(0, 0, 0), (90, 0, 0), (90, 180, 270)])
+def test_a_cube_seen_face_on_is_a_square(projection, rotation):
+    drawing = drawing_of(look(build_solid([Box()]), projection, rotation))
+    assert (len(drawing.vertices), len(drawing.edges), drawing.details["partial_edges"]) == (4, 4, [])
+    assert drawing.true_z() == pytest.approx(1)
+
+
+def test_see_through_draws_everything():
+    drawing = drawing_of(look(build_solid([Box()]), rotation=(20, 30, 40), see_through=True))
+    assert (len(drawing.vertices), len(drawing.edges)) == (8, 12)
+
+
+@pytest.mark.parametrize("scale", [1e-5, 1e5])
+def test_size_does_not_matter(scale):
+    solid = build_stimulus(load_preset("furniture"), 0, 1).solid
+    turn = rotation_matrix((25, 10, 40))[None]
+    (expected,) = Occluder(solid).look(camera(), turn)
+    far = camera(radius=3.5 * scale, distance=11 * scale)
+    (sight,) = Occluder(solid.with_vertices(solid.vertices * scale)).look(far, turn)
+    assert (sight.visible == expected.visible).all()
+    assert sight.stretch_shares == pytest.approx(expected.stretch_shares)
+
+
+@pytest.mark.parametrize("projection", PROJECTIONS)
+def test_truth_leads_back_to_the_mesh(projection):
+    solid = build_stimulus(load_preset("novel"), 0, 0).solid
+    placed = rotation_matrix((10, 50, 70)) @ np.diag([1, -0.5, 1.2, 1])
+    placed[:3, 3] = 0.5, 1, -0.3
+    (sight,) = Occluder(solid).look(camera(projection), placed[None])
+    drawing = drawing_of(sight)
+    truth = drawing.details["truth"]
+    matrix = np.array(truth["object_to_view"])
+    assert drawing.points(truth["z"]) == pytest.approx(
+        solid.vertices[truth["vertex_ids"]] @ matrix[:3, :3].T + matrix[:3, 3]
+    )
+    assert sight.distance == pytest.approx(12)
+    assert_agrees(sight)
+
+
+def test_the_frame_cuts_edges():
+    narrow = replace(camera("orthographic"), window=(-2, 0.5, -2, 2))
+    drawing = drawing_of(Occluder(build_solid([Box()])).look(narrow, np.eye(4)[None])[0])
+    assert (len(drawing.vertices), len(drawing.edges)) == (2, 1)
+    ends = [edge["segments"][0][1][0] for edge in drawing.details["partial_edges"]]
+    assert ends == pytest.approx([0.5, 0.5])
+
+
+@pytest.mark.parametrize(("y", "message"), [(-20, "is behind the camera"), (-10.5, "touches the camera")])
+def test_an_object_at_or_behind_the_camera_is_refused(y, message):
+    placed = np.eye(4)
+    placed[1, 3] = y
+    with pytest.raises(MsdaError, match=message):
+        Occluder(build_solid([Box()])).look(camera(), placed[None])
+
+
+@pytest.mark.parametrize("kind", ["PERSP", "ORTHO"])
+@pytest.mark.parametrize("fit", ["AUTO", "HORIZONTAL", "VERTICAL"])
+@pytest.mark.parametrize(("width", "height", "pixel_aspect"), [(640, 360, 1), (300, 500, 1), (400, 500, 2)])
+def test_pixels_match_blenders_projection(scene, kind, fit, width, height, pixel_aspect):
+    lens, render = scene.camera.data, scene.render
+    lens.type, lens.sensor_fit, lens.shift_x, lens.shift_y, lens.lens = kind, fit, 0.13, -0.07, 40
+    render.resolution_x, render.resolution_y, render.pixel_aspect_x = width, height, pixel_aspect
+    scene.camera.location, scene.camera.rotation_euler = (7, -6, 5), (1.1, 0.1, 0.8)
+    scene.camera.scale = (2, 2, 2)
+    scene.view_layers[0].update()
+    solid = build_solid([Box(1, 2, 3)])
+
+    def blenders():
+        shares = np.array([world_to_camera_view(scene, scene.camera, Vector(p))[:2] for p in solid.vertices])
+        return (shares * (1, -1) + (0, 1)) * (width, height)
+
+    ours = Camera.from_blender(scene.camera, scene)
+    (sight,) = Occluder(solid).look(ours, np.eye(4)[None])
+    assert sight.pixels(sight.image) == pytest.approx(blenders(), abs=0.01)
+    ours.to_blender(scene.camera)
+    if pixel_aspect == 1:
+        assert sight.pixels(sight.image) == pytest.approx(blenders(), abs=0.01)
+
+
+@given(st.tuples(*[st.sampled_from([0, 18, 90, -90, 133.3, 180])] * 3))
+def test_euler_angles_give_the_same_rotation_back(rotation):
+    matrix = rotation_matrix(rotation)
+    assert rotation_matrix(euler_angles(matrix)) == pytest.approx(matrix, abs=1e-8)
+
+
+def test_random_rotations_are_uniform():
+    random = Random(0)
+    matrices = np.array([rotation_matrix(random_rotation(random))[:3, :3] for _ in range(4000)])
+    assert np.abs(matrices.mean(0)).max() < 0.04
+    assert (matrices**2).mean(0) == pytest.approx(1 / 3, abs=0.02)
