@@ -14,7 +14,7 @@ from .export.options import job_from, make_parser
 from .export.progress import run_steps
 from .export.recovering import check_recovery, recovery_steps
 from .export.running import Export
-from .export.workers import work, write_in_parallel
+from .export.workers import run_in_parallel, work
 
 FAILURES_SHOWN = 20
 
@@ -44,8 +44,8 @@ def _export(arguments: list[str], script: Path | None) -> int:
     if options.recover:
         check_recovery(export, model)
     run = partial(run_steps, show=not options.quiet)
-    parallel = partial(write_in_parallel, command=[*_launcher(script), *arguments], jobs=options.jobs)
-    run(export.steps(parallel if options.jobs > 1 else None))
+    parallel = partial(run_in_parallel, command=[*_launcher(script), *arguments], jobs=options.jobs)
+    run(export.steps(parallel) if options.jobs > 1 else export.steps())
     failures = list(export.manifest["failures"])
     if options.recover:
         run(recovery_steps(export, model))

@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path, self.parts = path, path / ".parts"
         self.plan = self.parts / "plan.json"
+        self._is_new = not path.exists()
 
     def earlier_run(self, description: Mapping[str, Any], root: Path) -> dict[str, Any] | None:
         """The manifest that this same run left here, if any. Another run, or files in the way, are refused.
@@ -52,21 +53,7 @@ class Folder:
     def write_manifest(self, manifest: Mapping[str, Any]) -> None:
         write_text(self.path / names.MANIFEST, json.dumps(manifest, indent=2) + "\n")
 
-    def part(self, number: int) -> Path:
-        return self.parts / f"{number}.json"
-
-    def write_part(self, number: int, entries: Iterable[Entry]) -> None:
-        with replacing(self.part(number)) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            for name, text in entries:
-                file.write(f"{name} {len(text)}\n{text}")
-
-    def entries(self, number: int) -> Iterator[Entry]:
-        with self.part(number).open(encoding="utf-8", newline="") as file:
-            while header := file.readline():
-                name, size = header.split()
-                yield name, file.read(int(size))
-
-    def join_parts(self, count: int, summary: dict[str, Any]) -> Iterator[int]:
+    def join_parts(self, parts: Iterable[Path], summary: dict[str, Any]) -> Iterator[int]:
         """Writes the folder's files from the parts, and counts into `summary`. Yields the parts done."""
         counts = dict.fromkeys((names.OBJECTS, names.DRAWINGS), 0)
         failures = []
@@ -75,14 +62,14 @@ class Folder:
             for name in (*counts, *[names.PAPER_FORM] * summary["outputs"]["paper_form"]):
                 scratch = stack.enter_context(replacing(self.path / name))
                 files[name] = stack.enter_context(scratch.open("w", encoding="utf-8", newline=""))
-            for number in range(count):
-                for name, text in self.entries(number):
+            for done, part in enumerate(parts, 1):
+                for name, text in _entries(part):
                     if name == FAILURES:
                         failures.append(text)
                     else:
                         files[name].write(text)
                         counts[name] = counts.get(name, 0) + 1
-                yield number + 1
+                yield done
         summary.update(objects=counts[names.OBJECTS], drawings=counts[names.DRAWINGS], failures=failures)
 
     def tidy(self) -> None:
@@ -93,11 +80,30 @@ class Folder:
             for scratch in self.path.glob(f".{name.stem}.*.part{name.suffix}"):
                 scratch.unlink()
 
-    def abandon(self) -> None:
-        """For a run that gave nothing, so that the folder is free for the next."""
-        self.tidy()
-        for name in (names.OBJECTS, names.DRAWINGS, names.PAPER_FORM, names.MANIFEST):
-            (self.path / name).unlink(missing_ok=True)
+    @contextmanager
+    def abandoned_on_error(self) -> Iterator[None]:
+        """For faults that no resuming would mend. It frees the folder for a run with other options."""
+        try:
+            yield
+        except MsdaError:
+            self.tidy()
+            for name in (names.OBJECTS, names.DRAWINGS, names.PAPER_FORM, names.MANIFEST):
+                (self.path / name).unlink(missing_ok=True)
+            if self._is_new and not any(self.path.iterdir()):
+                self.path.rmdir()
+            raise
+
+
+def write_entries(path: Path, entries: Iterable[Entry]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(f"{name} {len(text)}\n{text}" for name, text in entries)
+
+
+def _entries(path: Path) -> Iterator[Entry]:
+    with path.open(encoding="utf-8", newline="") as file:
+        while header := file.readline():
+            name, size = header.split()
+            yield name, file.read(int(size))
 
 
 def write_text(path: Path, text: str) -> None:

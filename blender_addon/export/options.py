@@ -12,13 +12,14 @@ from msda_core.options import DEFAULT_MODEL, MODELS
 
 from ..images.rendering import STYLES
 from ..presets.files import DEFAULT_PRESET, load_preset, shipped_presets
-from ..presets.schema import MEASURES, Preset
+from ..presets.schema import MEASURES, Preset, Views
 from ..settings import as_table, parse
 from .job import Job
 from .mesh_files import MESH_FORMATS
 
 # An option whose `dest` starts with this sets that key of the preset.
 PRESET = "preset."
+MESH_PRESET = Preset(name="meshes", views=Views(random=4))  # rejects no view, so any mesh can be drawn
 
 
 def make_parser(program: str) -> argparse.ArgumentParser:
@@ -33,9 +34,8 @@ def make_parser(program: str) -> argparse.ArgumentParser:
     add("--version", action="version", version=__version__)
     add(
         "--preset",
-        default=DEFAULT_PRESET,
         metavar="NAME|FILE",
-        help=f"a TOML file, or one of {', '.join(shipped_presets())} (default: %(default)s)",
+        help=f"a TOML file, or one of {', '.join(shipped_presets())} (default: {DEFAULT_PRESET})",
     )
     add("--out", type=Path, required=True, metavar="DIR", help="the export folder")
     add("--count", dest=PRESET + "count", type=int, metavar="N", help="how many objects, not counting foils")
@@ -47,7 +47,7 @@ def make_parser(program: str) -> argparse.ArgumentParser:
         action="extend",
         default=[],
         metavar="FILE",
-        help="export these OBJ, STL, PLY or GLB files in the preset's views",
+        help="export these OBJ, STL, PLY or GLB files, in the views of --preset or 4 random ones",
     )
 
     add = parser.add_argument_group("objects (these override the preset)").add_argument
@@ -150,7 +150,7 @@ def make_parser(program: str) -> argparse.ArgumentParser:
         "--shard", type=_shard, metavar="I/N", help="do one of N shares; I runs from 1 to N, or from 0 to N-1"
     )
     add("--quiet", action="store_true", help="show no progress")
-    add("--worker", type=int, nargs=3, help=argparse.SUPPRESS)
+    add("--worker", nargs=4, help=argparse.SUPPRESS)
     return parser
 
 
@@ -170,8 +170,11 @@ def job_from(options: argparse.Namespace) -> Job:
         changes |= {"views.random": options.views, "views.list": None, "views.steps": None}
     if options.size:
         changes |= {"images.width": options.size[0], "images.height": options.size[1]}
+    preset = (
+        MESH_PRESET if options.mesh and not options.preset else load_preset(options.preset or DEFAULT_PRESET)
+    )
     return Job(
-        preset=changed(load_preset(options.preset), changes),
+        preset=changed(preset, changes),
         out=options.out.expanduser(),
         seed=options.seed,
         meshes=tuple(path.expanduser() for path in options.mesh),

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from datetime import timedelta
 
-from .running import Progress
+from .stages import Progress
 
 
 def run_steps(steps: Iterable[Progress], show: bool = True) -> None:

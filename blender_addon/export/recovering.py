@@ -9,7 +9,8 @@ from msda_core.formats.files import json_line, replacing
 from msda_core.formats.reading import stream_drawings
 from msda_core.formats.recovery import Failure
 
-from .running import Export, Progress
+from .running import Export
+from .stages import Progress
 
 
 def check_recovery(export: Export, model: str) -> None:

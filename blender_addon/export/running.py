@@ -3,8 +3,11 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from msda_core.errors import MsdaError
 from msda_core.formats import export_folder as names
@@ -14,21 +17,15 @@ from ..images.contact_sheet import MAX_TILES, contact_sheet, tile
 from ..images.encoding import png
 from ..images.rendering import Grey
 from ..presets.schema import check_names
-from ..sets.planning import ObjectSet, Plan
+from ..sets.planning import SURVEY, ObjectSet, Plan
 from ..viewing.camera import Camera
-from ..viewing.views import fixed_poses
-from .folder import FAILURES, Entry, Folder, write_text
+from ..viewing.views import fixed_poses, random_count
+from .folder import FAILURES, Entry, Folder, write_entries, write_text
 from .job import Job
 from .records import checked_views, object_entry, view_entries
+from .stages import Progress, Stage
 
-MAX_PART = 64  # objects; it is the most that a kill can lose
-
-
-@dataclass(frozen=True)
-class Progress:
-    stage: str
-    done: float
-    total: int
+VIEWS_IN_A_PART = 512
 
 
 class Export:
@@ -38,20 +35,22 @@ class Export:
         for path in job.meshes:
             if not path.is_file():
                 raise MsdaError(f"the mesh file {path} does not exist")
-        fixed_poses(job.preset.views)  # refuses views that share a name
         check_names([pose.name for pose in job.poses], "view", ".+-")
         check_names([job.stimulus.id] if job.stimulus else [], "object")
         self.job, self.folder = job, Folder(job.folder)
         self.objects = ObjectSet(job.preset, job.seed, job.meshes, job.stimulus)
         self.share = job.share(self.objects.size)
-        size = min(MAX_PART, 1 + len(self.share) // 32)
-        self.parts = [self.share[start : start + size] for start in range(0, len(self.share), size)]
         self.manifest: dict[str, Any] = {}
+        parts, views = self.folder.parts, len(fixed_poses(job.preset.views)) + random_count(job.preset.views)
+        self.survey = Stage(
+            "Drawing objects", self.objects.surveyed(self.share.stop), parts / "survey", self._write_survey
+        )
+        self.records = Stage(
+            "Exporting", self.share, parts / "records", self._write_records, VIEWS_IN_A_PART // views
+        )
 
-    def steps(
-        self, write_parts: Callable[["Export"], Iterator[Progress]] | None = None
-    ) -> Iterator[Progress]:
-        """`write_parts` may share the missing parts out among processes."""
+    def steps(self, run: Callable[[Stage], Iterator[Progress]] = Stage.run) -> Iterator[Progress]:
+        """`run` may share a stage out among processes."""
         description = self.job.description(self.objects.size)
         earlier = self.folder.earlier_run(description, self.job.out)
         files = (self.folder.path / name for name in (names.OBJECTS, names.DRAWINGS))
@@ -59,22 +58,22 @@ class Export:
             self.manifest = earlier
             self.folder.tidy()
             return
-        if earlier and self.folder.plan.exists():
-            self.load_plan()
-        else:
-            for done in self.objects.planning():
-                yield Progress("Choosing objects", done, self.objects.size)
+        self.objects.try_recipes()
         shard = self.job.shard and dict(zip(("number", "of"), self.job.shard, strict=True))
-        self.manifest = description | self.job.display(self.camera) | {"shard": shard, "complete": False}
+        self.manifest = description | {"shard": shard, "complete": False}
         self.folder.write_manifest(self.manifest)
-        write_text(self.folder.plan, json.dumps(asdict(self.objects.plan)))
+        if not self.load_plan():
+            yield from run(self.survey)
+            with self.folder.abandoned_on_error():
+                yield from self._planning()
+        self.manifest |= self.job.display(self.camera)
 
-        yield from write_parts(self) if write_parts else self.write_parts(self.missing_parts())
-        for done in self.folder.join_parts(len(self.parts), self.manifest):
-            yield Progress("Joining files", done, len(self.parts))
-        if self.manifest["failures"] and not self.manifest["objects"] and not self.job.shard:
-            self.folder.abandon()
-            raise MsdaError("nothing was exported: " + "\n".join(self.manifest["failures"][:5]))
+        yield from run(self.records)
+        for done in self.folder.join_parts(self.records.files, self.manifest):
+            yield Progress("Joining files", done, len(self.records.files))
+        with self.folder.abandoned_on_error():
+            if self.manifest["failures"] and not self.manifest["objects"] and not self.job.shard:
+                raise MsdaError("nothing was exported: " + "\n".join(self.manifest["failures"][:5]))
         yield from self._contact_sheet()
         self.manifest["complete"] = True
         self.folder.write_manifest(self.manifest)
@@ -85,25 +84,31 @@ class Export:
         preset = self.job.preset
         return self.job.camera or Camera.from_settings(preset.camera, preset.images, self.objects.plan.radius)
 
-    def load_plan(self) -> None:
-        self.objects.plan = Plan(**json.loads(self.folder.plan.read_text(encoding="utf-8")))
+    def load_plan(self) -> bool:
+        """Whether this run has made its plan already."""
+        if found := self.folder.plan.exists():
+            self.objects.adopt(Plan(**json.loads(self.folder.plan.read_text(encoding="utf-8"))))
+        return found
 
-    def missing_parts(self) -> list[int]:
-        return [number for number in range(len(self.parts)) if not self.folder.part(number).exists()]
+    def _planning(self) -> Iterator[Progress]:
+        survey = (line for path in self.survey.files for line in np.fromfile(path, SURVEY))
+        for done in self.objects.planning(survey):
+            yield Progress("Choosing objects", done, len(self.objects.surveyed(self.share.stop)))
+        self.job.display(self.camera)  # refuses a camera that cannot frame the set
+        write_text(self.folder.plan, json.dumps(asdict(self.objects.plan)))
 
-    def progress(self, missing: list[int]) -> Progress:
-        waiting = sum(len(self.parts[number]) for number in missing)
-        return Progress("Exporting", len(self.share) - waiting, len(self.share))
+    def _write_survey(self, indices: range, path: Path) -> Iterator[float]:
+        with path.open("wb") as file:
+            for done, index in enumerate(indices, 1):
+                file.write(self.objects.survey(index).tobytes())
+                yield done
 
-    def write_parts(self, numbers: list[int]) -> Iterator[Progress]:
-        camera, done = self.camera, self.progress(numbers).done
-        for number in numbers:
-            entries: list[Entry] = []
-            for index in self.parts[number]:
-                for share in self._write_object(index, camera, entries):
-                    yield Progress("Exporting", done + share, len(self.share))
-                done += 1
-            self.folder.write_part(number, entries)
+    def _write_records(self, indices: range, path: Path) -> Iterator[float]:
+        camera = self.camera
+        entries: list[Entry] = []
+        for done, index in enumerate(indices):
+            yield from (done + share for share in self._write_object(index, camera, entries))
+        write_entries(path, entries)
 
     def _write_object(self, index: int, camera: Camera, entries: list[Entry]) -> Iterator[float]:
         """Adds the records of an object and its foils. Yields the share of them that is done."""

@@ -7,42 +7,43 @@ from collections.abc import Iterator, Sequence
 
 from msda_core.errors import MsdaError
 
-from .running import Export, Progress
+from .running import Export
+from .stages import Progress, Stage
 
 # Array libraries' own threads only get in each other's way when every core has a worker.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-def write_in_parallel(export: Export, command: Sequence[str], jobs: int) -> Iterator[Progress]:
-    """`command`, with `--worker I N PARENT` added, must call `work` on the same job."""
-    missing = export.missing_parts()
-    jobs = min(jobs, len(missing))
+def run_in_parallel(stage: Stage, command: Sequence[str], jobs: int) -> Iterator[Progress]:
+    """`command`, with `--worker STAGE I N PARENT` added, must call `work` on the same job."""
     workers = []
     try:
         for number in range(1, jobs):
-            arguments = [*command, "--worker", str(number), str(jobs), str(os.getpid())]
-            workers.append(
-                subprocess.Popen(arguments, stdout=subprocess.DEVNULL, env=os.environ | ONE_THREAD)
-            )
+            if stage.missing(number, jobs):
+                arguments = [*command, "--worker", stage.name, str(number), str(jobs), str(os.getpid())]
+                workers.append(
+                    subprocess.Popen(arguments, stdout=subprocess.DEVNULL, env=os.environ | ONE_THREAD)
+                )
         # This process takes the first share, since it is already running.
-        checked = 0.0
-        for _ in export.write_parts([part for part in missing if part % jobs == 0]):
-            if time.monotonic() - checked > 0.2:
-                checked, progress = time.monotonic(), export.progress(export.missing_parts())
+        progress, checked = stage.progress(), time.monotonic()
+        for _ in stage.run(stage.missing(0, jobs)):
+            if time.monotonic() - checked > 0.5:
+                progress, checked = stage.progress(), time.monotonic()
             yield progress
         while any(worker.poll() is None for worker in workers):
-            yield export.progress(export.missing_parts())
+            yield stage.progress()
             time.sleep(0.05)
     finally:
         for worker in workers:
             worker.kill()
             worker.wait()
-    if export.missing_parts():
+    if stage.missing():
         raise MsdaError("a worker stopped before its end: run the same command again to resume")
 
 
-def work(export: Export, number: int, jobs: int, parent: int) -> None:
+def work(export: Export, stage_name: str, number: str, jobs: str, parent: str) -> None:
+    stage = export.survey if stage_name == export.survey.name else export.records
     export.load_plan()
-    for _ in export.write_parts([part for part in export.missing_parts() if part % jobs == number]):
-        if os.name == "posix" and os.getppid() != parent:  # the run was killed
+    for _ in stage.run(stage.missing(int(number), int(jobs))):
+        if os.name == "posix" and os.getppid() != int(parent):  # the run was killed
             return

@@ -1,15 +1,21 @@
-"""A whole set: the one pass that spaces its objects and sorts them into blocks, before any are shared out."""
+"""A whole set: the one pass that spaces its objects and sorts them into blocks, before any are shared out.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+The costly half of that pass is a survey of each object's first good draw, which processes can share. Only an
+object that turns out too near an earlier one is then drawn again.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from msda_core.errors import MsdaError
+from msda_core.formats.drawing import Floats
 
-from ..presets.schema import Preset
-from ..solids.likeness import DistinctShapes
+from ..presets.schema import Preset, Select
+from ..solids.likeness import SIGNATURE_SHAPE, DistinctShapes, signature
 from ..solids.triangles import lengths
 from .building import Built, build
 from .foils import foils_of
@@ -17,6 +23,9 @@ from .own_meshes import mesh_ids, read_mesh
 from .stimulus import Stimulus
 
 KEPT = 64  # the first objects stay in memory, so a small set is built once and not three times
+
+# One object's line in the survey. A draw of -1 marks an object that could not be built.
+SURVEY = np.dtype([("draw", "i4"), ("measure", "f8"), ("radius", "f8"), ("signature", "f8", SIGNATURE_SHAPE)])
 
 
 @dataclass
@@ -34,47 +43,61 @@ class ObjectSet:
     def __init__(
         self, preset: Preset, seed: int = 0, meshes: Sequence[Path] = (), given: Stimulus | None = None
     ) -> None:
+        if meshes or given:  # these are taken as they are
+            preset = replace(preset, raw=False, select=Select(min_edge=0, min_crease=0))
         self.preset, self.seed, self.meshes, self.given = preset, seed, meshes, given
         self.size = 1 if given else len(meshes) or preset.size
-        self.plan = Plan()
+        if not given and preset.blocks.count > self.size:
+            raise MsdaError(f"{self.size} objects cannot fill {preset.blocks.count} blocks")
+        self.plan = Plan(radius=_reach(given) if given else preset.radius[1])
         self._mesh_ids = mesh_ids(meshes)
         self._kept: dict[int, Built] = {}
 
-    def planning(self) -> Iterator[int]:
-        """Yields the number of objects done. A recipe that cannot succeed raises here."""
-        preset, plan = self.preset, Plan(radius=self.preset.radius[1])
-        self.plan, self._kept = plan, {}
+    def try_recipes(self) -> None:
+        """Raises if one of them cannot succeed."""
+        if not (self.meshes or self.given):
+            for index in range(min(self.size, len(self.preset.objects or self.preset.families) or 1)):
+                self._built(index)
+
+    def surveyed(self, stop: float = math.inf) -> range:
+        """The objects that the plan must look at, to be right for those below `stop`."""
         if self.given:
-            plan.radius = float(lengths(self.given.solid.vertices - self.given.centre).max())
-            return
-        generated = not self.meshes
-        spaced, raw = generated and preset.select.min_distance > 0, generated and preset.raw
-        if preset.blocks.count > self.size:
-            raise MsdaError(f"{self.size} objects cannot fill {preset.blocks.count} blocks")
-        whole_pass = spaced or raw or preset.blocks.count
-        trials = min(self.size, len(preset.objects or preset.families) or 1) * generated
-        shapes = DistinctShapes(preset.select.min_distance, self.size * spaced)
-        measures, radii = {}, []
-        for index in range(self.size if whole_pass else trials):
-            try:
-                built = self._built(index, shapes if spaced else None)
-            except MsdaError:
-                if generated:
-                    raise
-                continue  # an unreadable mesh is reported when its turn comes
-            if spaced:
-                shapes.add_latest()
-            if generated:
-                plan.draws.append(built.draw)
-            if preset.blocks.count:
-                measures[index] = built.target.measure(preset.blocks.by)
-            if raw:
-                radii.append(float(lengths(built.target.solid.vertices).max()))
-            if whole_pass:
-                yield index + 1
-        plan.radius = max(radii, default=plan.radius)
-        if measures:
-            plan.blocks = self._blocks(measures)
+            return range(0)
+        if self.preset.raw or self.preset.blocks.count:
+            return range(self.size)
+        return range(int(min(stop, self.size)) if self.preset.select.min_distance else 0)
+
+    def survey(self, index: int) -> np.void:
+        try:
+            return self._line(self._built(index))
+        except MsdaError:
+            return np.array((-1, 0, 0, 0), SURVEY)[()]
+
+    def planning(self, survey: Iterable[np.void] | None = None) -> Iterator[int]:
+        """Makes `plan`, and yields the number of objects done. Without a `survey`, it takes its own."""
+        preset, least = self.preset, self.preset.select.min_distance
+        shapes = DistinctShapes(least, self.size if least else 0, preset.foils.mirror)
+        draws, measures, radii = [], {}, []
+        for index, line in enumerate(map(self.survey, self.surveyed()) if survey is None else survey):
+            failed = line["draw"] < 0
+            if not self.meshes and (failed or (least and not shapes.is_distinct(line["signature"]))):
+                built = build(preset, self.seed, index, 0, lambda solid: shapes.is_distinct(signature(solid)))
+                line = self._line(built)
+            draws.append(int(line["draw"]))
+            if line["draw"] >= 0:  # an unreadable mesh is reported when its turn comes
+                measures[index] = float(line["measure"])
+                radii.append(float(line["radius"]))
+            if least:
+                shapes.add(line["signature"])
+            yield index + 1
+        blocks = self._blocks(measures) if preset.blocks.count and measures else []
+        self.adopt(Plan(draws, blocks, max(radii) if preset.raw else self.plan.radius))
+
+    def adopt(self, plan: Plan) -> None:
+        self.plan = plan
+        self._kept = {
+            i: built for i, built in self._kept.items() if plan.draws[i : i + 1] in ([], [built.draw])
+        }
 
     def stimuli(self, index: int) -> list[Stimulus]:
         """Object `index`, and then its foils."""
@@ -84,17 +107,21 @@ class ObjectSet:
             stimulus.block = self.plan.blocks[index]
         return stimuli
 
-    def _built(self, index: int, earlier: DistinctShapes | None = None) -> Built:
-        built = self._kept.get(index) or self._build(index, earlier)
+    def _line(self, built: Built) -> np.void:
+        target, preset = built.target, self.preset
+        shape: Floats | int = signature(target.solid) if preset.select.min_distance else 0
+        measure = target.measure(preset.blocks.by) if preset.blocks.count else 0
+        return np.array((built.draw, measure, _reach(target), shape), SURVEY)[()]
+
+    def _built(self, index: int) -> Built:
+        built = self._kept.get(index) or self._build(index)
         if len(self._kept) < KEPT:
             self._kept[index] = built
         return built
 
-    def _build(self, index: int, earlier: DistinctShapes | None) -> Built:
+    def _build(self, index: int) -> Built:
         if self.given:
             return Built(self.given, [], 0)
-        if earlier:
-            return build(self.preset, self.seed, index, 0, earlier.is_distinct)
         if not self.meshes:
             first_draw = self.plan.draws[index] if index < len(self.plan.draws) else 0
             return build(self.preset, self.seed, index, first_draw)
@@ -116,3 +143,7 @@ class ObjectSet:
             for index in members:
                 blocks[index] = str(number)
         return blocks
+
+
+def _reach(stimulus: Stimulus) -> float:
+    return float(lengths(stimulus.solid.vertices - stimulus.centre).max())

@@ -37,7 +37,7 @@ class Prism(BaseShape):
     """A polygon of radius 1, drawn out along z."""
 
     name = "prism"
-    sides: int = setting(6, "Corners of the profile", 3, 64)
+    sides: int = setting(6, "Corners of the profile", 3, 32)
     profile: str = setting("convex", "The polygon's kind", choices=("regular", "convex", "concave"))
     symmetric: bool = setting(True, "Give the profile a mirror line")
     height: float = setting(1.5, "Length along z", 0.01, 100)

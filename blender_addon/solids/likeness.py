@@ -20,6 +20,7 @@ from .triangles import NEXT, bvh_tree, lengths
 SPHERES = np.array([0.5, 0.9, 1.3, 1.7])
 DEGREE = 8
 BANDS = [slice(degree**2, (degree + 1) ** 2) for degree in range(DEGREE + 1)]
+SIGNATURE_SHAPE = (len(SPHERES), BANDS[-1].stop)
 COARSE_TURNS = 1500
 STARTS = 6
 
@@ -70,27 +71,30 @@ def signature_distance(first: Floats, second: Floats) -> float:
 
 
 class DistinctShapes:
-    """A growing set of shapes, no two of which are nearer than `min_distance`."""
+    """A growing set of signatures. With `mirror_images`, each stands for its mirror image as well."""
 
-    def __init__(self, min_distance: float, capacity: int) -> None:
+    def __init__(self, min_distance: float, capacity: int, mirror_images: bool = False) -> None:
         self._min_distance = min_distance
-        self._signatures = np.empty((capacity, len(SPHERES), BANDS[-1].stop), dtype=np.float32)
+        self._signatures = np.empty((capacity, *SIGNATURE_SHAPE), dtype=np.float32)
         self._powers = np.empty((capacity, len(SPHERES) * len(BANDS)), dtype=np.float32)
         self._count = 0
+        # Turning a shape inside out about its centre gives a mirror image, and flips the odd degrees.
+        self._hands = [1, (-1.0) ** _degrees()] if mirror_images else [1]
 
-    def is_distinct(self, solid: Solid) -> bool:
-        new = self._latest = signature(solid)
-        bounds = lengths(self._powers[: self._count] - _band_powers(new))
+    def is_distinct(self, new: Floats) -> bool:
+        """Whether it is at least `min_distance` from all that were added."""
+        bounds = lengths(self._powers[: self._count] - _band_powers(new).astype(np.float32))
         suspects = np.flatnonzero(bounds < self._min_distance)
-        for index in suspects[np.argsort(bounds[suspects])]:
-            known = self._signatures[index].astype(np.float64)
-            if _band_bound(known, new) < self._min_distance > signature_distance(known, new):
-                return False
+        suspects = suspects[np.argsort(bounds[suspects])]
+        for start in range(0, len(suspects), 64):
+            known = self._signatures[suspects[start : start + 64]].astype(np.float64)
+            for near in known[_band_bounds(known, new) < self._min_distance]:
+                if any(signature_distance(near, new * hand) < self._min_distance for hand in self._hands):
+                    return False
         return True
 
-    def add_latest(self) -> None:
-        """Adds the shape that `is_distinct` saw last."""
-        self._signatures[self._count], self._powers[self._count] = self._latest, _band_powers(self._latest)
+    def add(self, new: Floats) -> None:
+        self._signatures[self._count], self._powers[self._count] = new, _band_powers(new)
         self._count += 1
 
 
@@ -98,12 +102,14 @@ def _band_powers(coefficients: Floats) -> Floats:
     return np.sqrt(np.add.reduceat(coefficients**2, [band.start for band in BANDS], axis=1)).ravel()
 
 
-def _band_bound(first: Floats, second: Floats) -> float:
-    """A tighter lower bound: each degree may turn in its own way, but alike on all spheres."""
-    products = np.stack([first[:, band] @ first[:, band].T for band in BANDS])
-    products = products @ np.stack([second[:, band] @ second[:, band].T for band in BANDS])
-    overlap = np.sqrt(np.abs(np.linalg.eigvals(products))).sum()
-    return float(np.sqrt(max(0, (first**2).sum() + (second**2).sum() - 2 * overlap)))
+def _band_bounds(known: Floats, new: Floats) -> Floats:
+    """Tighter lower bounds: every degree may turn its own way, but alike on all spheres."""
+    overlap = sum(np.linalg.svd(new[:, b].T @ known[..., b], compute_uv=False).sum(1) for b in BANDS)
+    return np.sqrt(np.maximum(0, (known**2).sum((1, 2)) + (new**2).sum() - 2 * overlap))
+
+
+def _degrees() -> Indices:
+    return np.sqrt(np.arange(BANDS[-1].stop)).astype(np.int64)
 
 
 @cache
@@ -145,8 +151,7 @@ def _harmonics(directions: Floats) -> Floats:
 
 @cache
 def _in_band() -> Indices:
-    degrees = np.sqrt(np.arange(BANDS[-1].stop)).astype(int)
-    return np.flatnonzero(degrees[:, None] == degrees)
+    return np.flatnonzero(_degrees()[:, None] == _degrees())
 
 
 def _band_products(first: Floats, second: Floats) -> Floats:

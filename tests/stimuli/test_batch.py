@@ -10,7 +10,8 @@ import pytest
 from blender_addon.export import recovering
 from blender_addon.export.job import Job
 from blender_addon.export.progress import run_steps
-from blender_addon.export.running import Export, Progress
+from blender_addon.export.running import Export
+from blender_addon.export.stages import Progress
 from blender_addon.presets.files import load_preset
 from blender_addon.sets.stimulus import Stimulus
 from blender_addon.shapes.prisms import Box
@@ -35,7 +36,7 @@ def script(pytestconfig):
 
 @pytest.mark.parametrize("name", ["novel", "hulls", "machined"])
 def test_jobs_give_the_same_files(export, script, tmp_path, name):
-    options = ["--preset", name, "--count", "16", "--blocks", "2"]
+    options = ["--preset", name, "--count", "16", "--blocks", "2", "--min-distance", "0.08"]
     subprocess.run([*script, *options, "--jobs", "2", "--out", tmp_path / "two"], check=True, timeout=120)
     assert contents(tmp_path / "two") == contents(export(*options).folder)
 
@@ -44,7 +45,7 @@ def test_a_killed_run_resumes_to_the_same_files(export, script, tmp_path):
     options = ["--preset", "prisms", "--count", "60", "--images", "--size", "200", "--views", "2"]
     folder = tmp_path / "killed"
     with subprocess.Popen([*script, *options, "--out", folder, "--quiet"]) as run:
-        while run.poll() is None and not (folder / ".parts" / "2.json").exists():
+        while run.poll() is None and not (folder / ".parts" / "records-2").exists():
             time.sleep(0.002)
         run.kill()
     with pytest.raises(MsdaError, match="unfinished"):

@@ -10,7 +10,7 @@ from blender_addon.presets.files import load_preset
 from blender_addon.sets.building import build_stimulus
 from blender_addon.shapes.prisms import Box
 from blender_addon.shapes.recipes import Step, build_solid
-from blender_addon.solids.likeness import DistinctShapes, asymmetry, shape_distance
+from blender_addon.solids.likeness import DistinctShapes, asymmetry, shape_distance, signature
 from blender_addon.solids.solid import Solid, refill, scratch_bmesh
 from blender_addon.viewing.rotations import random_rotation, rotation_matrix
 from msda_core.formats.corners import sda
@@ -29,9 +29,16 @@ def test_distance_ignores_place_size_and_rotation(name, seed):
     moved = solid.with_vertices(3 * solid.vertices @ turn.T + 5)
     assert shape_distance(solid, moved) < 0.008
     shapes = DistinctShapes(0.01, 1)
-    assert shapes.is_distinct(solid)
-    shapes.add_latest()
-    assert not shapes.is_distinct(moved)
+    shapes.add(signature(solid))
+    assert not shapes.is_distinct(signature(moved))
+
+
+@pytest.mark.parametrize("mirror_images", [False, True])
+def test_a_mirror_image_is_distinct_unless_it_is_a_foil_already(mirror_images):
+    solid = build_stimulus(load_preset("shepard_metzler"), 0, 0).solid
+    shapes = DistinctShapes(0.02, 1, mirror_images)
+    shapes.add(signature(solid))
+    assert shapes.is_distinct(signature(solid.mirrored())) != mirror_images
 
 
 def test_distance_grows_with_a_change_and_tells_mirror_images_apart():

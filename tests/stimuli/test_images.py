@@ -20,7 +20,7 @@ from blender_addon.viewing.rotations import rotation_matrix
 from blender_addon.viewing.visibility import Occluder
 
 PORTRAIT = ImageSettings(150, 220)
-TURN = rotation_matrix((25, 15, 40))
+TURN = rotation_matrix((35, 15, 30))
 
 
 def shifted_sight(projection, solid=None):

@@ -4,7 +4,7 @@ import pytest
 
 from blender_addon.export.mesh_files import obj
 from blender_addon.sets import own_meshes
-from blender_addon.shapes.prisms import Box
+from blender_addon.shapes.prisms import Box, Prism
 from blender_addon.shapes.recipes import build_solid
 from blender_addon.solids.solid import Solid
 from msda_core.errors import MsdaError
@@ -42,6 +42,12 @@ def test_one_bad_file_leaves_the_rest(export, tmp_path):
     assert [failure.split(":")[0] for failure in result.manifest["failures"]] == list(files)[1:]
     assert export("--mesh", tmp_path / "junk.glb", out="none", status=2).manifest is None
     assert "does not exist" in export("--mesh", tmp_path / "absent.obj", out="none", status=2).messages
+
+
+def test_a_dense_mesh_gets_its_views_and_a_twin(export, tmp_path):
+    (tmp_path / "rod.obj").write_bytes(obj(build_solid([Prism(32, "regular")])))
+    result = export("--mesh", tmp_path / "rod.obj", "--foils", 1)
+    assert ([item["id"] for item in result.objects], len(result.drawings)) == (["rod", "rod-foil1"], 8)
 
 
 def test_namesakes_get_their_own_ids(tmp_path):

@@ -35,7 +35,7 @@ def test_a_preset_as_windows_saves_it(tmp_path):
         ("recipie = []", "Did you mean 'recipe'"),
         ('recipe = [{op = "symetrize"}]', "Did you mean 'symmetrize'"),
         ('recipe = [{op = "randomize", ofset = 1}]', r"recipe\[1\] \(randomize\).*Did you mean 'offset'"),
-        ('recipe = [{op = "prism", sides = 2}]', "sides must be from 3 to 64"),
+        ('recipe = [{op = "prism", sides = 2}]', "sides must be from 3 to 32"),
         ('recipe = [{op = "prism", sides = 4.5}]', "a whole number"),
         ('recipe = [{op = "box", x = [3, 1]}]', "low end first"),
         ('recipe = [{op = "box", x = nan}]', "must be from"),

@@ -60,6 +60,7 @@ def test_shipped_presets_give_clean_solids(name):
             assert all(vertex.is_manifold for vertex in mesh.verts)
             assert mesh.calc_volume(signed=True) > 0.05
             mesh.normal_update()
+            mesh.verts.index_update()
             bent = {frozenset(v.index for v in e.verts) for e in mesh.edges if e.calc_face_angle() > 0.005}
         assert bent == set(map(frozenset, record["edges"]))
         tree = BVHTree.FromPolygons(record["vertices"], triangles)
