@@ -6,3 +6,12 @@ MODELS = {
 }
 DEFAULT_MODEL = "msda"
 BACKENDS = ("numpy", "torch")
+PRIORS = {
+    "msda": "All corners have the same angle",
+    "symmetry": "The shape has a mirror plane, found from the drawing",
+    "planarity": "Faces are flat",
+    "compactness": "The shape has much volume for its surface",
+    "parallel": "Edges that share a vanishing point are parallel",
+    "perpendicular": "All corners are right angles",
+    "equal": "All edges have the same length",
+}

@@ -1,38 +1,38 @@
 """From drawings to recoveries: the one path that the API, the CLI and the add-on all take."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from os import PathLike
 
 import numpy as np
 
 from . import __version__
 from .arrays import Backend, choose_backend
 from .errors import DrawingError, MsdaError
+from .figures.ambiguity import ambiguities
 from .figures.batch import Batch, Shape, batches
 from .figures.limits import checked_shape
-from .formats.corners import angles_at
-from .formats.drawing import Drawing, Floats
+from .formats.drawing import Drawing
 from .formats.reading import Unreadable
 from .formats.recovery import Failure, Provenance, Recovery
 from .models.base import Estimate, Model
-from .models.loading import load_model
+from .models.direct import DirectModel
+from .models.loading import ModelChoice, load_model
 from .options import DEFAULT_MODEL
+from .priors.catalogue import PriorChoice, Theory
 
 WINDOW_VERTICES = 40_000  # read ahead: enough to fill batches of each size, and it bounds memory
-
-ModelChoice = str | PathLike[str] | Model
 
 
 def recover(
     drawing: Drawing,
     model: ModelChoice = DEFAULT_MODEL,
     *,
+    priors: PriorChoice | None = None,
     backend: str | None = None,
     device: str | None = None,
     seed: int = 0,
 ) -> Recovery:
     """The depth of one drawing. Raises `DrawingError` if it cannot be recovered."""
-    (result,) = recover_stream([drawing], model, backend=backend, device=device, seed=seed)
+    (result,) = recover_stream([drawing], model, priors=priors, backend=backend, device=device, seed=seed)
     if isinstance(result, Failure):
         raise DrawingError(result.message)
     return result
@@ -42,14 +42,18 @@ def recover_stream(
     drawings: Iterable[Drawing | Unreadable],
     model: ModelChoice = DEFAULT_MODEL,
     *,
+    priors: PriorChoice | None = None,
     backend: str | None = None,
     device: str | None = None,
     seed: int = 0,
 ) -> Iterator[Recovery | Failure]:
-    """A result for each drawing, in order, in batches and in flat memory. Bad options raise at once."""
+    """A result for each drawing, in order, in batches and in flat memory. Bad options raise at once.
+
+    `priors`, such as "msda,symmetry=2", takes the model's place: just those are minimised.
+    """
     if seed < 0:
         raise MsdaError(f"the seed must be 0 or more, not {seed}")
-    loaded = model if isinstance(model, Model) else load_model(model)
+    loaded = DirectModel(Theory(priors)) if priors is not None else load_model(model)
     chosen = choose_backend(backend, device)
     return (result for window in _windows(drawings) for result in _recover_all(window, loaded, chosen, seed))
 
@@ -96,16 +100,24 @@ def _recoveries(
     drawings: Sequence[Drawing], batch: Batch, estimate: Estimate, provenance: Provenance
 ) -> Iterator[Recovery | Failure]:
     depths = np.take_along_axis(estimate.z, np.argsort(batch.order, axis=1), 1) * batch.spread[:, None]
-    sdas = _sdas(batch, estimate.z)
-    for row, drawing in enumerate(drawings):
+    sdas = batch.sda(estimate.z)
+    doubts = ambiguities(batch, estimate.tied, estimate.free)
+    for row, (drawing, ambiguity) in enumerate(zip(drawings, doubts, strict=True)):
         if not np.isfinite(sdas[row]):
             yield Failure(drawing.id, provenance, "the model gave no finite depth for it")
             continue
         z = depths[row, : len(drawing.vertices)]
-        yield Recovery(drawing.id, provenance, drawing.projection, z, drawing.points(z), float(sdas[row]))
-
-
-def _sdas(batch: Batch, z: Floats) -> Floats:
-    corners = batch.corners + (np.arange(len(batch)) * z.shape[1])[:, None, None]
-    angles = angles_at(batch.points(z).reshape(-1, 3), corners.reshape(-1, 3))
-    return angles.reshape(batch.corner_mask.shape).std(1, where=batch.corner_mask)
+        reason, least = ambiguity or (None, 0.0)
+        yield Recovery(
+            drawing.id,
+            provenance,
+            drawing.projection,
+            z,
+            drawing.points(z),
+            float(sdas[row]),
+            uncertainty=None
+            if estimate.uncertainty is None
+            else max(float(estimate.uncertainty[row]), least),
+            ambiguity=reason,
+            structure=None if estimate.structures is None else estimate.structures[row],
+        )

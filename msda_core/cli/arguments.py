@@ -3,9 +3,10 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from ..options import BACKENDS, DEFAULT_MODEL, MODELS
+from ..options import BACKENDS, DEFAULT_MODEL, MODELS, PRIORS
 
 MODEL_HELP = f"{', '.join(MODELS)}, or a weights file from `train` (default: {DEFAULT_MODEL})"
+PRIORS_HELP = f"such as msda,symmetry=2; from {', '.join(PRIORS)}"
 
 
 def add_inputs(parser: ArgumentParser) -> None:

@@ -3,14 +3,16 @@
 from argparse import ArgumentParser, Namespace
 
 from ..options import DEFAULT_MODEL
-from .arguments import MODEL_HELP, add_inputs, add_output, add_run_options
+from .arguments import MODEL_HELP, PRIORS_HELP, add_inputs, add_output, add_run_options
 from .output import Tally, results_file, with_progress
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_inputs(parser)
     add_output(parser)
-    parser.add_argument("--model", default=DEFAULT_MODEL, help=MODEL_HELP)
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--model", help=MODEL_HELP)
+    choice.add_argument("--priors", help=f"minimise just these, with no network: {PRIORS_HELP}")
     add_run_options(parser)
 
 
@@ -22,7 +24,8 @@ def run(options: Namespace) -> int:
 
     results = recover_stream(
         stream_drawings(options.inputs),
-        options.model,
+        options.model or DEFAULT_MODEL,
+        priors=options.priors,
         backend=options.backend,
         device=options.device,
         seed=options.seed,

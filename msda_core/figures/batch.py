@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..formats.corners import corners, distinct_edges
+from ..formats.corners import angles_at, corners, distinct_edges
 from ..formats.drawing import Drawing, Floats, Indices
 
 SORTING_DIRECTION = np.array([1.0, 0.137035999])  # oblique, so that upright edges give no near ties
@@ -59,6 +59,12 @@ class Batch:
 
     def points(self, z: Floats) -> Floats:
         return self.origins + z[..., None] * self.rays
+
+    def sda(self, z: Floats) -> Floats:
+        """(B,)."""
+        flat = self.corners + (np.arange(len(self)) * z.shape[1])[:, None, None]
+        angles = angles_at(self.points(z).reshape(-1, 3), flat.reshape(-1, 3))
+        return angles.reshape(self.corner_mask.shape).std(1, where=self.corner_mask)
 
     def mean(self, values: Floats) -> Floats:
         """(B, N) to (B, 1), over real vertices."""

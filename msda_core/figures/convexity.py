@@ -23,6 +23,12 @@ def convexity_weights(batch: Batch) -> Floats:
     return (cue - plane @ np.linalg.solve(gram, plane.swapaxes(1, 2) @ cue))[..., 0]
 
 
+def dome(batch: Batch) -> Floats:
+    """(B, N): the plainest convex guess, as deep as the front of a ball."""
+    bulge = convexity_weights(batch)
+    return 0.55 * bulge / np.sqrt(batch.mean(bulge**2) + 1e-12)
+
+
 def made_convex(z: Array, weights: Array) -> Array:
     """Depths (..., N), reversed where they are concave."""
     return namespace(z).where((z * weights).sum(-1)[..., None] < 0, -z, z)

@@ -6,7 +6,7 @@ from ..errors import DrawingError
 from ..formats.drawing import Drawing
 from .batch import Shape, graph_counts, padded_shape
 
-MAX_EDGES = 6000
+MAX_EDGES = 4000
 MAX_CORNERS = 30_000
 WIDEST_VIEW = 100  # a coordinate over the eye's distance: 89.4° off the axis
 

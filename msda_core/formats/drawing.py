@@ -12,8 +12,9 @@ from ..errors import DrawingError
 FORMAT = "msda-drawing/1"
 LARGEST_NUMBER = 1e100  # its square, and sums of such squares, stay finite
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int64]
+Floats = NDArray[np.floating[Any]]
+Indices = NDArray[np.signedinteger[Any]]
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)

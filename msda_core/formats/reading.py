@@ -27,12 +27,14 @@ class Unreadable:
 
 def read_drawings(*sources: Source) -> list[Drawing]:
     """Every drawing in these files and export folders. The first bad one raises `DrawingError`."""
-    drawings = []
-    for item in stream_drawings(sources):
+    return list(every_drawing(stream_drawings(sources)))
+
+
+def every_drawing(items: Iterable[Drawing | Unreadable]) -> Iterator[Drawing]:
+    for item in items:
         if isinstance(item, Unreadable):
             raise DrawingError(item.message)
-        drawings.append(item)
-    return drawings
+        yield item
 
 
 def stream_drawings(sources: Iterable[Source]) -> Iterator[Drawing | Unreadable]:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 from ..arrays import Backend
 from ..figures.batch import Batch
@@ -16,13 +17,15 @@ class Estimate:
     z: Floats
     uncertainty: Floats | None = None
     structures: list[Structure] | None = None
+    tied: Any | None = None  # (B, N): vertices that a mirror holds together, whether or not edges do
+    free: Any | None = None  # (B, N): vertices that the model has nothing to say about
 
 
 class Model(ABC):
     name: str
     supervised: bool = False
     weights_hash: str | None = None
-    max_vertices: int = 2000
+    max_vertices: int = 1500
 
     @abstractmethod
     def estimate(self, batch: Batch, backend: Backend, seed: int) -> Estimate: ...

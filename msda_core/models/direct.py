@@ -1,16 +1,30 @@
-"""`--model msda`: direct minimisation of SDA."""
+"""`--model msda` and `--priors`: direct minimisation, with nothing learnt."""
+
+import numpy as np
 
 from ..arrays import Backend
 from ..figures.batch import Batch
-from ..priors.angles import EqualAngles
-from ..priors.base import Terms
-from ..solving.search import lowest_convex, starting_depths
+from ..priors.catalogue import Theory
+from ..solving.search import lowest_cost, starting_depths
 from .base import Estimate, Model
 
 
 class DirectModel(Model):
-    name = "msda"
+    def __init__(self, theory: Theory, name: str | None = None) -> None:
+        self.theory, self.name = theory, name or f"priors:{theory}"
 
     def estimate(self, batch: Batch, backend: Backend, seed: int) -> Estimate:
-        terms = Terms(EqualAngles(), batch.corners, batch.corner_mask.astype(float))
-        return Estimate(lowest_convex(batch, [terms], starting_depths(batch, seed), backend)[0])
+        terms = self.theory.terms(batch)
+        bound = np.zeros_like(batch.vertex_mask)
+        one_sided = np.zeros(len(batch), dtype=bool)
+        for item in terms:
+            rows, used = np.nonzero(item.weights)
+            bound[rows[:, None], item.vertices[rows, used]] = True
+            if not item.prior.reversible:
+                one_sided[rows] = True
+        reversible = ~one_sided | (batch.perspective == 0)
+        z = lowest_cost(batch, terms, starting_depths(batch, seed), reversible, backend)
+        # A vertex that no prior bears on would keep its random start, so it gets the others' mean.
+        mean = (z * bound).sum(1, keepdims=True) / np.maximum(bound.sum(1, keepdims=True), 1)
+        z = batch.centred(np.where(bound, z, mean))
+        return Estimate(z, free=batch.vertex_mask & ~bound)

@@ -7,16 +7,22 @@ from pathlib import Path
 from ..errors import MsdaError
 from ..formats.weights import read_weights
 from ..options import MODELS
+from ..priors.catalogue import Theory
 from .base import Model
 from .direct import DirectModel
+from .full.model import FullModel
 from .paper.model import PaperModel
 
 SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights"
-ARCHITECTURES = {"paper": PaperModel}
+ARCHITECTURES = {"paper": PaperModel, "full": FullModel}
+
+ModelChoice = str | PathLike[str] | Model
 
 
-def load_model(model: str | PathLike[str]) -> Model:
+def load_model(model: ModelChoice) -> Model:
     """One of `MODELS`, or a file that `train` wrote."""
+    if isinstance(model, Model):
+        return model
     if isinstance(model, str) and model.lower() in MODELS:
         return _shipped(model.lower())
     if not Path(model).is_file():
@@ -26,7 +32,11 @@ def load_model(model: str | PathLike[str]) -> Model:
 
 @cache
 def _shipped(name: str) -> Model:
-    return DirectModel() if name == "msda" else _from_file(name, SHIPPED_WEIGHTS / f"{name}.npz")
+    return (
+        DirectModel(Theory(name), name)
+        if name == "msda"
+        else _from_file(name, SHIPPED_WEIGHTS / f"{name}.npz")
+    )
 
 
 def _from_file(name: str, path: Path) -> Model:

@@ -30,11 +30,11 @@ class NetworkModel(Model):
         self.name = name
         self.supervised = bool(weights.about["supervised"])
         self.weights_hash = weights.hash
-        self._arrays = weights.arrays
+        self.arrays = weights.arrays
         self._placed: dict[tuple[str, Any], Parameters] = {}
 
     def parameters(self, backend: Backend) -> Parameters:
         place = (backend.name, backend.device)
         if place not in self._placed:
-            self._placed[place] = {key: backend.put(array) for key, array in self._arrays.items()}
+            self._placed[place] = {key: backend.put(array) for key, array in self.arrays.items()}
         return self._placed[place]

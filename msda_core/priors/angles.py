@@ -3,7 +3,9 @@
 import math
 
 from ..arrays import Array, namespace, zeros
-from .base import Measure, Prior, dot, unit, weighted_mean
+from ..figures.batch import Batch
+from ..formats.drawing import Floats
+from .base import Measure, Prior, Terms, dot, unit, weighted_mean
 
 
 def corner_angles(points: Array) -> tuple[Array, Array]:
@@ -19,7 +21,12 @@ def corner_angles(points: Array) -> tuple[Array, Array]:
     return xp.acos(cosine), gradient
 
 
-class EqualAngles(Prior):
+class AtEveryCorner(Prior):
+    def terms(self, batch: Batch, guess: Floats) -> list[Terms]:
+        return [Terms(self, batch.corners, batch.corner_mask * 1.0)]
+
+
+class EqualAngles(AtEveryCorner):
     """MSDA (Marill 1991): every corner has the same angle, which is the parameter."""
 
     name = "msda"
@@ -33,7 +40,7 @@ class EqualAngles(Prior):
         return weighted_mean(corner_angles(points)[0], weights)[:, None]
 
 
-class RightAngles(Prior):
+class RightAngles(AtEveryCorner):
     """A corner is square."""
 
     name = "perpendicular"

@@ -1,10 +1,15 @@
 """What a prior is: a unit that gives residuals, which are zero where a shape obeys it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
+import numpy as np
+
 from ..arrays import Array, namespace, zeros
+from ..figures.batch import Batch
+from ..formats.drawing import Floats
 
 TINY = 1e-18
 
@@ -25,6 +30,12 @@ class Prior(ABC):
 
     name: ClassVar[str]
     parameter_count: ClassVar[int] = 0
+    strength: ClassVar[float] = 1.0  # scales its cost, so that weight 1 is a fair match for the others
+    reversible: ClassVar[bool] = True  # False if, in perspective, it tells a shape from its depth reversal
+
+    @abstractmethod
+    def terms(self, batch: Batch, guess: Floats) -> list["Terms"]:
+        """Where it applies, judged from the drawings and a rough, convex guess (B, N) at their depth."""
 
     @abstractmethod
     def measure(self, points: Array, parameters: Array) -> Measure:
@@ -46,8 +57,21 @@ class Terms:
     def take(self, rows: Array) -> "Terms":
         return Terms(self.prior, self.vertices[rows], self.weights[rows])
 
+    def packed(self) -> "Terms":
+        """Without the padding that all drawings share."""
+        used = self.weights > 0
+        order = np.argsort(~used, axis=1, kind="stable")[:, : max(1, used.sum(1).max())]
+        rows = np.arange(len(order))[:, None]
+        return Terms(self.prior, self.vertices[rows, order], self.weights[rows, order])
+
     def weighted(self, factor: Array) -> "Terms":
         return Terms(self.prior, self.vertices, self.weights * factor)
+
+
+def joined(parts: Sequence[Terms]) -> Terms:
+    """Terms of one prior, side by side."""
+    vertices, weights = zip(*((item.vertices, item.weights) for item in parts), strict=True)
+    return Terms(parts[0].prior, np.concatenate(vertices, axis=1), np.concatenate(weights, axis=1))
 
 
 def dot(a: Array, b: Array) -> Array:

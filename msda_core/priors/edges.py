@@ -1,13 +1,26 @@
 """Priors on the directions and lengths of edges."""
 
+import numpy as np
+
 from ..arrays import Array, namespace, zeros
-from .base import Measure, Prior, unit, weighted_mean
+from ..cues.half_edges import half_edges
+from ..cues.vanishing import vanishing
+from ..figures.batch import Batch
+from ..formats.drawing import Floats, Indices
+from .base import Measure, Prior, Terms, unit, weighted_mean
 
 
 class ParallelEdges(Prior):
     """Of four points, the first leads to the second as the third leads to the fourth."""
 
     name = "parallel"
+    strength = 10.0
+    reversible = False
+
+    def terms(self, batch: Batch, guess: Floats) -> list[Terms]:
+        """Edges that share a vanishing point, or that are parallel in an orthographic drawing."""
+        cues = vanishing(batch, half_edges(batch))
+        return [parallel_terms(batch, 0 * guess, cues.partner, cues.agreeing * 1.0).packed()]
 
     def measure(self, points: Array, parameters: Array) -> Measure:
         directions, inverse_length = unit(points[:, 1::2] - points[:, ::2])
@@ -22,11 +35,23 @@ class ParallelEdges(Prior):
         return Measure(directions[:, 0] - directions[:, 1], gradient)
 
 
+def parallel_terms(batch: Batch, z: Floats, partners: Indices, weights: Floats) -> Terms:
+    """Each edge with the one that `partners` (B, E) names, turned to point its way at depths `z`."""
+    rows = np.arange(len(batch))[:, None]
+    steps = np.diff(batch.points(z)[rows[..., None], batch.edges], axis=2)[:, :, 0]
+    others = batch.edges[rows, partners]
+    others = np.where((steps * steps[rows, partners]).sum(2, keepdims=True) < 0, others[..., ::-1], others)
+    return Terms(ParallelEdges(), np.dstack([batch.edges, others]), weights * batch.edge_mask)
+
+
 class EqualEdges(Prior):
     """Every edge has the same length, whose logarithm is the parameter."""
 
     name = "equal"
     parameter_count = 1
+
+    def terms(self, batch: Batch, guess: Floats) -> list[Terms]:
+        return [Terms(self, batch.edges, batch.edge_mask * 1.0)]
 
     def measure(self, points: Array, parameters: Array) -> Measure:
         direction, inverse_length = unit(points[:, 1] - points[:, 0])

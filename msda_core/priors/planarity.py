@@ -1,13 +1,26 @@
 """The prior that faces are flat."""
 
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
 from ..arrays import Array, zeros
-from .base import Measure, Prior, cross, dot, unit
+from ..cues.faces import find_faces, flat_circuits
+from ..cues.half_edges import half_edges
+from ..figures.batch import Batch, padded_rows
+from ..formats.drawing import Floats
+from .base import Measure, Prior, Terms, cross, dot, unit
 
 
 class Planarity(Prior):
     """Four points lie in a plane: the unit steps from one to the next span no volume."""
 
     name = "planarity"
+    strength = 30.0
+
+    def terms(self, batch: Batch, guess: Floats) -> list[Terms]:
+        return [_along_rings(find_faces(batch, half_edges(batch), guess))]
 
     def measure(self, points: Array, parameters: Array) -> Measure:
         steps, inverse_length = unit(points[:, 1:] - points[:, :-1])
@@ -18,3 +31,24 @@ class Planarity(Prior):
         gradient[:, 1:] = by_step
         gradient[:, :-1] -= by_step
         return Measure(volume[None], gradient[:, :, None])
+
+
+def circuit_terms(batch: Batch, z: Floats, wanted: Any) -> Terms:
+    """For the `wanted` drawings, along the circuits that are nearly flat at depths `z`."""
+    drawings = zip(batch.points(z), batch.edges, batch.edge_mask, wanted, strict=True)
+    return _along_rings(flat_circuits(p, edges[real]) if on else [] for p, edges, real, on in drawings)
+
+
+def _along_rings(faces: Iterable[Sequence[list[int]]]) -> Terms:
+    paths = [
+        [(ring * 2)[start : start + 4] for ring in rings for start in range(_path_count(len(ring)))]
+        for rings in faces
+    ]
+    counts = np.array([len(own) for own in paths])
+    mask = np.arange(max(1, counts.max())) < counts[:, None]
+    flat = np.array([path for own in paths for path in own], dtype=np.int64).reshape(-1, 4)
+    return Terms(Planarity(), padded_rows(flat, mask), mask * 1.0)
+
+
+def _path_count(sides: int) -> int:
+    return sides if sides > 4 else sides - 3

@@ -1,7 +1,12 @@
 """The prior that a shape is its own mirror image."""
 
+import numpy as np
+
 from ..arrays import Array, namespace, row_numbers, zeros
-from .base import Measure, Prior, dot, unit, weighted_mean
+from ..cues.mirrors import UNPAIRED, propose_mirrors
+from ..figures.batch import Batch
+from ..formats.drawing import Floats, Indices
+from .base import Measure, Prior, Terms, dot, unit, weighted_mean
 
 
 class Mirror(Prior):
@@ -12,6 +17,14 @@ class Mirror(Prior):
 
     name = "symmetry"
     parameter_count = 4
+    strength = 10.0
+    reversible = False
+
+    def terms(self, batch: Batch, guess: Floats) -> list[Terms]:
+        """The one best plane. With so rough a guess, many are tried and the drawing decides."""
+        tries = int(np.clip(2e5 / guess.shape[1] ** 2, 4, 96))
+        mirrors = propose_mirrors(batch, guess, np.full(len(batch), 0.5), (0.015, 0.006, 0.004), 1, tries)
+        return [mirror_terms(mirrors.partners[:, 0])]
 
     def measure(self, points: Array, parameters: Array) -> Measure:
         normal, inverse_length = unit(parameters[:3])
@@ -40,3 +53,22 @@ class Mirror(Prior):
         normal, _ = unit(summed)
         offset = weighted_mean(dot(points[:, 0] + points[:, 1], normal[..., None]), weights) / 2
         return xp.concat([normal, offset[None]]).T
+
+
+def mirror_terms(partners: Indices) -> Terms:
+    """One term for each pair in `partners` (B, N), and for each vertex on the plane."""
+    own = np.broadcast_to(np.arange(partners.shape[1]), partners.shape)
+    pairs = np.stack([own, np.maximum(partners, 0)], axis=2)
+    return Terms(Mirror(), pairs, (partners >= own) * 1.0).packed()
+
+
+def fitted_planes(points: Floats, partners: Indices) -> Floats:
+    """(B, 4), for points (B, N, 3)."""
+    pairs = np.stack([points, points[np.arange(len(points))[:, None], partners]])
+    return Mirror().fit_parameters(pairs.transpose(3, 0, 1, 2), (partners != UNPAIRED) * 1.0)
+
+
+def reflected(points: Floats, planes: Floats) -> Floats:
+    """Points (..., N, 3) in planes (..., 4)."""
+    normals = planes[..., None, :3]
+    return points - 2 * (points @ normals.swapaxes(-1, -2) - planes[..., None, 3:]) * normals

@@ -12,7 +12,8 @@ from ..errors import DrawingError, MsdaError
 from ..formats.drawing import Drawing
 from ..formats.reading import Unreadable, stream_recoveries
 from ..formats.recovery import Failure, Provenance, Recovery
-from ..recovering import ModelChoice, recover_stream
+from ..models.loading import ModelChoice
+from ..recovering import recover_stream
 from .scores import Score, score, summarise
 
 Pair = tuple[Drawing | Unreadable, Recovery | Failure]

@@ -39,7 +39,9 @@ class Problem:
     @classmethod
     def build(cls, batch: Batch, terms: Sequence[Terms], backend: Backend, dtype: type) -> "Problem":
         count, size = batch.vertex_mask.shape
-        lines = np.concatenate([batch.origins, batch.rays], axis=2).reshape(-1, 6).T.astype(dtype, order="C")
+        lines: Array = (
+            np.concatenate([batch.origins, batch.rays], axis=2).reshape(-1, 6).T.astype(dtype, order="C")
+        )
         groups = []
         for item in terms:
             vertices = np.ascontiguousarray(item.vertices.transpose(2, 0, 1))
@@ -66,6 +68,11 @@ class Problem:
             group.prior.measure(self._points(index, z), columns[first : first + group.prior.parameter_count])
             for index, (group, first) in enumerate(zip(self.groups, self.first_columns, strict=True))
         ]
+
+    def cost(self, measures: Sequence[Measure]) -> Array:
+        """(B,)."""
+        parts = zip(self.groups, measures, strict=True)
+        return sum((measure.residuals**2 * group.weights).sum((0, 2)) for group, measure in parts)
 
     def normal_equations(
         self, measures: Sequence[Measure], weights: Sequence[Array] | None = None, with_image: bool = False

@@ -1,6 +1,7 @@
 """Finds a low minimum from many starts, and settles the depth reversal by convexity."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -35,12 +36,12 @@ def starting_depths(batch: Batch, seed: int) -> Floats:
     return np.stack(starts, axis=1)
 
 
-def lowest_convex(
-    batch: Batch, terms: Sequence[Terms], starts: Floats, backend: Backend
-) -> tuple[Floats, Floats]:
-    """The convex depths (B, N) of least cost that are reached from `starts` (B, S, N), and that cost."""
+def lowest_cost(
+    batch: Batch, terms: Sequence[Terms], starts: Floats, reversible: Any, backend: Backend
+) -> Floats:
+    """The best depths (B, N) that are reached from `starts` (B, S, N); convex where `reversible` (B,)."""
     rows = np.arange(len(batch))[:, None]
-    convexity = convexity_weights(batch)[:, None]
+    convexity = (convexity_weights(batch) * reversible[:, None])[:, None]
     bound = batch.depth_bound[:, None, None]
     z, cost = starts.clip(-bound, bound), np.zeros(starts.shape[:2])
     for number, (candidates, steps) in enumerate(ROUNDS):
@@ -49,8 +50,8 @@ def lowest_convex(
         z, cost = _descend(batch, terms, z, steps, backend)
         # In perspective a reversal is not exact, so the next round settles into the nearest minimum.
         z = made_convex(z, convexity)
-    z = z.astype(np.float64)
-    return (z[:, 0] - batch.mean(z[:, 0])) * batch.vertex_mask, cost[:, 0]
+    best = z[:, 0].astype(np.float64)
+    return (best - batch.mean(best)) * batch.vertex_mask
 
 
 def _descend(

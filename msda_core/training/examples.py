@@ -7,22 +7,21 @@ from typing import Any
 import numpy as np
 
 from ..errors import DrawingError
-from ..figures.batch import Shape
 from ..figures.limits import checked_shape
 from ..formats.drawing import Drawing
 
 
-def usable(drawings: Iterable[Drawing], max_vertices: int) -> tuple[list[Drawing], list[Shape], list[str]]:
-    """Those that can be learnt from, their padded shapes, and why each of the others cannot."""
-    kept, shapes, refusals = [], [], []
+def usable(drawings: Iterable[Drawing], max_vertices: int) -> tuple[list[Drawing], list[str]]:
+    """Those that can be learnt from, and why each of the others cannot."""
+    kept, refusals = [], []
     for drawing in drawings:
         try:
-            shapes.append(checked_shape(drawing, max_vertices))
+            checked_shape(drawing, max_vertices)
         except DrawingError as error:
             refusals.append(f"{drawing.id}: {error}")
         else:
             kept.append(drawing)
-    return kept, shapes, refusals
+    return kept, refusals
 
 
 def fingerprint(drawings: Sequence[Drawing]) -> dict[str, Any]:

@@ -13,11 +13,9 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from .. import __version__
 from ..errors import MsdaError
 from ..formats.drawing import Indices
 from ..formats.files import replacing
-from ..formats.weights import write_weights
 
 CHECKPOINT_FORMAT = "msda-checkpoint/1"
 CHECKPOINT_SECONDS = 60
@@ -41,24 +39,24 @@ class Course(ABC):
     about: Mapping[str, Any]  # stored with the weights; also tells one run's checkpoint from another's
 
     @abstractmethod
+    def __len__(self) -> int:
+        """How many examples it has."""
+
     def learning_paths(self) -> Mapping[str, list[torch.nn.Parameter]]:
         """Each path has its own loss and its own optimiser."""
+        return {"loss": list(self.network.parameters())}
 
-    @abstractmethod
-    def batches(self, size: int, rng: np.random.Generator) -> list[Indices]:
-        """One epoch's batches, as the numbers of their examples."""
+    def order(self, rng: np.random.Generator) -> Indices:
+        """The examples' numbers for one epoch. Neighbours share a batch."""
+        return rng.permutation(len(self))
 
     @abstractmethod
     def losses(self, examples: Indices, rng: np.random.Generator) -> Iterator[tuple[str, torch.Tensor]]:
         """Each path's loss on one batch."""
 
 
-def checkpoint_path(out: Path) -> Path:
-    return out.with_name(out.name + ".checkpoint")
-
-
-def run(course: Course, schedule: Schedule, out: Path, *, resume: bool, progress: bool) -> History:
-    """Trains, writes the weights to `out` and returns each path's loss at every step.
+def run(course: Course, schedule: Schedule, path: Path | None, *, resume: bool, progress: bool) -> History:
+    """Trains, keeps a checkpoint at `path` and returns each path's loss at every step.
 
     Each step draws its random numbers from the seed and its own number, so a resumed run ends the same.
     """
@@ -66,14 +64,10 @@ def run(course: Course, schedule: Schedule, out: Path, *, resume: bool, progress
         name: torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0, fused=True)
         for name, parameters in course.learning_paths().items()
     }
-    about = {**course.about, "version": __version__, "schedule": asdict(schedule)}
-    checkpoint = _Checkpoint(checkpoint_path(out), about, {"network": course.network, **optimisers})
+    about = {**course.about, "schedule": asdict(schedule)}
+    checkpoint = _Checkpoint(path, about, {"network": course.network, **optimisers})
     history: History = checkpoint.restore() if resume else {name: [] for name in optimisers}
-    plan = [
-        examples
-        for epoch in range(schedule.epochs)
-        for examples in course.batches(schedule.batch_size, np.random.default_rng([schedule.seed, 0, epoch]))
-    ]
+    plan = [examples for epoch in range(schedule.epochs) for examples in _batches(course, schedule, epoch)]
     done = min(map(len, history.values()))
     checkpoint.save(history)  # shows now, not in an hour, whether the folder can be written
     with tqdm(total=len(plan), initial=done, unit="batch", disable=not progress, mininterval=1) as bar:
@@ -86,12 +80,20 @@ def run(course: Course, schedule: Schedule, out: Path, *, resume: bool, progress
                 checkpoint.save(history)
             bar.set_postfix({name: np.mean(path[-100:]) for name, path in history.items()}, refresh=False)
             bar.update()
-    arrays = {
-        name.rpartition(".")[2]: value.cpu().numpy() for name, value in course.network.state_dict().items()
-    }
-    write_weights(out, arrays, about)
-    checkpoint.path.unlink()
+    checkpoint.save(history)
     return history
+
+
+def arrays_of(network: torch.nn.Module) -> dict[str, Any]:
+    """Under the names that the pure functions read."""
+    return {name.rpartition(".")[2]: value.cpu().numpy() for name, value in network.state_dict().items()}
+
+
+def _batches(course: Course, schedule: Schedule, epoch: int) -> list[Indices]:
+    rng = np.random.default_rng([schedule.seed, 0, epoch])
+    order = course.order(rng)
+    starts = rng.permutation(range(0, len(order), schedule.batch_size))
+    return [order[start : start + schedule.batch_size] for start in starts]
 
 
 def _rate_share(progress: float) -> float:
@@ -108,19 +110,20 @@ def _descend(optimiser: torch.optim.Optimizer, loss: torch.Tensor, rate: float) 
 
 
 class _Checkpoint:
-    def __init__(self, path: Path, about: Mapping[str, Any], parts: Mapping[str, Any]) -> None:
+    def __init__(self, path: Path | None, about: Mapping[str, Any], parts: Mapping[str, Any]) -> None:
         self.path, self.about, self.parts = path, about, parts
         self.saved_at = time.monotonic()
 
     def save(self, history: History) -> None:
+        if self.path is None:
+            return
         states = {name: part.state_dict() for name, part in self.parts.items()}
         with replacing(self.path) as scratch, scratch.open("wb") as file:
             torch.save({"format": CHECKPOINT_FORMAT, "about": self.about, "history": history, **states}, file)
         self.saved_at = time.monotonic()
 
     def restore(self) -> History:
-        if not self.path.is_file():
-            raise MsdaError(f"there is nothing to resume: {self.path} does not exist")
+        assert self.path is not None
         try:
             stored = torch.load(self.path, map_location="cpu", weights_only=True)
             if changed := [key for key, value in self.about.items() if stored["about"].get(key) != value]:

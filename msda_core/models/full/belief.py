@@ -1,0 +1,65 @@
+"""A Gaussian belief about depth, and what a mirror plane adds to it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array, Backend, diagonal_matrices, namespace
+from ...cues.mirrors import UNPAIRED
+from ...figures.batch import Batch
+from ...formats.drawing import Floats, Indices
+from ...priors.symmetry import mirror_terms
+from ...solving.problem import Problem
+
+SHARPEST_HINT = 1e-3  # in spreads
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    mean: Array  # (B, N), centred
+    covariance: Array  # (B, N, N); padding has variance 1
+
+    def take(self, rows: Array) -> "Belief":
+        return Belief(self.mean[rows], self.covariance[rows])
+
+    def given(self, hint: "Hint") -> "Belief":
+        xp = namespace(self.mean)
+        system = diagonal_matrices(xp.ones_like(self.mean)) + self.covariance @ hint.information
+        pulled = self.mean[..., None] + self.covariance @ hint.pull[..., None]
+        solved = xp.linalg.solve(system, xp.concat([self.covariance, pulled], axis=2))
+        covariance = solved[..., :-1]
+        return Belief(solved[..., -1], (covariance + covariance.swapaxes(1, 2)) / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Hint:
+    """Mirror planes that hold, linearised: they add the cost zᵀ·information·z − 2·pull·z."""
+
+    information: Array  # (B, N, N)
+    pull: Array  # (B, N)
+    roles: Array  # (B, N, 2): 1 for a vertex that has a partner; 1 for one on a plane
+    plane: Array  # (B, 4): the first of them, or zeros
+
+
+def make_hint(batch: Batch, partners: Sequence[Indices], z: Floats, noise: Floats, backend: Backend) -> Hint:
+    """From each plane's partners (B, N), near the depths `z` at which they hold to `noise` (B,)."""
+    xp, size = backend.xp, z.shape[1]
+    weight = 1 / (2 * np.maximum(noise, SHARPEST_HINT)[:, None] ** 2)
+    problem = Problem.build(batch, [mirror_terms(p).weighted(weight) for p in partners], backend, np.float64)
+    state = problem.state_at(backend.put(z))
+    normal = problem.normal_equations(problem.measure(state))
+    # The planes themselves are free, so they are solved for and removed.
+    free = normal[:, size:-1, size:-1] + diagonal_matrices(xp.ones_like(state[:, size:]) * 1e-3)
+    normal = normal[:, :size] - normal[:, :size, size:-1] @ xp.linalg.solve(free, normal[:, size:-1])
+    information = normal[..., :size]
+    pull = (information @ state[:, :size, None])[..., 0] - normal[..., -1]
+    roles = vertex_roles(partners)
+    used = backend.put((partners[0] != UNPAIRED).any(1, keepdims=True) * 1.0)
+    return Hint(information, pull, backend.put(roles), state[:, size : size + 4] * used)
+
+
+def vertex_roles(partners: Sequence[Indices]) -> Floats:
+    stacked = np.stack(partners)
+    on_plane = stacked == np.arange(stacked.shape[2])
+    return np.stack([((stacked != UNPAIRED) & ~on_plane).any(0), on_plane.any(0)], axis=2).astype(float)

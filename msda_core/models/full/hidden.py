@@ -1,0 +1,52 @@
+"""The back of an object: the vertices and edges that its symmetry and flat faces imply."""
+
+import numpy as np
+
+from ...cues.mirrors import UNPAIRED
+from ...formats.drawing import Floats, Indices
+from ...priors.symmetry import reflected
+
+MOST_GROWTH = 8  # three mirrors at right angles give each vertex this many copies
+
+
+def mirrored_back(
+    points: Floats, edges: Indices, planes: Floats, partners: Indices, tolerance: float
+) -> tuple[Floats, Indices]:
+    """The visible points (n, 3) and edges, then those that reflecting them in each plane adds."""
+    visible = len(points)
+    for plane, known in zip(planes, partners, strict=True):
+        if len(points) > MOST_GROWTH * visible / 2:
+            break
+        images = reflected(points, plane)
+        gaps = ((images[:, None] - points) ** 2).sum(2)
+        names = np.where(gaps.min(1) < tolerance**2, gaps.argmin(1), UNPAIRED)
+        names[:visible] = np.where(known != UNPAIRED, known, names[:visible])
+        new = names == UNPAIRED
+        names[new] = len(points) + np.arange(new.sum())
+        points, edges = np.concatenate([points, images[new]]), np.concatenate([edges, names[edges]])
+    # Between two visible vertices, the drawing itself shows whether there is an edge, unless it is hidden.
+    return points, edges[edges[:, 0] != edges[:, 1]]
+
+
+def far_corner(points: Floats, outline: list[int], degrees: Indices) -> tuple[Floats, list[int]] | None:
+    """The one hidden vertex of a solid with three faces at each corner, and the vertices that it joins.
+
+    Three outline vertices lack an edge. Between each two, the outline runs along one hidden face, and the
+    three faces meet at the hidden vertex (after Cao, Liu & Tang 2008).
+    """
+    ends = [place for place, vertex in enumerate(outline) if degrees[vertex] == 2]
+    if len(ends) != 3 or degrees.max() > 3 or (degrees < 3).sum() != 3:
+        return None
+    normals, offsets = [], []
+    for start, end in zip(ends, [*ends[1:], ends[0] + len(outline)], strict=True):
+        chain = points[(outline * 2)[start : end + 1]]
+        if len(chain) < 3:
+            return None
+        _, extents, axes = np.linalg.svd(chain - chain.mean(0))
+        if extents[1] < 0.05 * extents[0] or extents[2] > 0.02 * extents[1]:
+            return None
+        normals.append(axes[2])
+        offsets.append(axes[2] @ chain.mean(0))
+    if abs(np.linalg.det(normals)) < 0.2:
+        return None
+    return np.linalg.solve(normals, offsets), [outline[place] for place in ends]

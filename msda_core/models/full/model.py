@@ -1,0 +1,40 @@
+"""`--model full`."""
+
+from collections.abc import Collection
+from copy import copy
+
+import numpy as np
+
+from ...arrays import Backend
+from ...cues.mirrors import UNPAIRED
+from ...figures.batch import Batch
+from ...formats.weights import Weights
+from ..base import Estimate
+from ..network import NetworkModel
+from .judge import expected_error, judge_shapes
+from .network import Sizes, network_shapes
+from .search import search
+from .structure import structures
+
+
+class FullModel(NetworkModel):
+    def __init__(self, name: str, weights: Weights) -> None:
+        self.sizes = Sizes(**weights.about["sizes"])
+        super().__init__(name, weights, network_shapes(self.sizes) | judge_shapes())
+        self.left_out: Collection[str] = ()
+
+    def without(self, *priors: str) -> "FullModel":
+        """The same model, never solving for these priors: an ablation. Its network is as it was trained."""
+        ablated = copy(self)
+        ablated.left_out, ablated.name = priors, f"{self.name} without {','.join(priors)}"
+        return ablated
+
+    def estimate(self, batch: Batch, backend: Backend, seed: int) -> Estimate:
+        findings = search(batch, self.parameters(backend), self.arrays, self.sizes, backend, self.left_out)
+        best = findings.best
+        return Estimate(
+            best.z,
+            uncertainty=expected_error(best.error),
+            structures=list(structures(findings)),
+            tied=np.any(best.partners != UNPAIRED, axis=1),
+        )

@@ -1,0 +1,149 @@
+"""The order in which regularities are tried on a batch."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Backend, to_numpy
+from ...cues.faces import is_see_through
+from ...cues.mirrors import UNPAIRED, propose_mirrors
+from ...figures.batch import Batch
+from ...formats.drawing import Floats, Mask
+from ...priors.base import Terms
+from ..network import Parameters
+from . import network
+from .belief import Belief, make_hint
+from .candidates import PLANES, Candidates, Court, Witness
+from .graph import Graph, make_graph
+from .judge import logged
+from .proposals import made_terms, uniform_terms
+
+MIRRORS_TRIED = 4
+IMAGE_SLACKS = (0.03, 0.012)  # for each round of matching mirror pairs, in spreads
+WEAKEST_MIRROR = 0.3  # of the best proposal's score
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    graph: Graph
+    best: Candidates  # one for each drawing, in order
+    mirrors: Candidates  # every single mirror that is judged to hold
+
+
+def search(
+    batch: Batch,
+    parameters: Parameters,
+    judge: Parameters,
+    sizes: network.Sizes,
+    backend: Backend,
+    without: Collection[str] = (),
+    witness: Witness | None = None,
+) -> Findings:
+    graph = make_graph(batch, backend)
+    before = network.first_rounds(parameters, sizes, graph)[-1]
+    last = network.last_round(parameters, sizes, graph, before, None)
+    chances = (1 + np.tanh(to_numpy(last.outputs[..., network.HOLDS]) / 2)) / 2
+    tails = to_numpy(graph.tails).swapaxes(1, 2)
+    roles = tails @ to_numpy(before.outputs[..., network.ROLES]) / (tails.sum(2, keepdims=True) + 1e-9)
+    facts = _drawing_facts(graph, last.belief, chances, roles)
+    court = Court(batch, graph.half, last.belief, facts, roles, judge, backend, witness)
+
+    guess = court.unconstrained()
+    slack = guess.spread * np.sqrt(batch.mean(guess.z**2))[:, 0]
+    made = [item.weighted(item.prior.name not in without) for item in made_terms(graph, guess.z, chances)]
+    uniform = uniform_terms(batch, chances, batch.sda(guess.z))
+    uniform = [item.weighted(item.prior.name not in without) for item in uniform]
+    found = [guess, *_try_made(court, guess.z, slack, made, uniform)]
+
+    def hinted_belief(mirrored: Candidates) -> Belief:
+        rows, own = mirrored.rows, batch.take(mirrored.rows)
+        hint = make_hint(own, list(mirrored.partners.swapaxes(0, 1)), mirrored.z, mirrored.noise, backend)
+        return network.last_round(
+            parameters, sizes, graph.take(rows, backend), before.take(rows), hint
+        ).belief
+
+    mirrors = guess.take(np.arange(0))
+    if "symmetry" not in without:
+        so_far = Candidates.joined(found).best()
+        mirrors = _try_single_mirrors(court, so_far, slack)
+        found += _try_with_mirrors(court, mirrors, so_far, made, hinted_belief)
+    return Findings(graph, Candidates.joined(found).best(), mirrors)
+
+
+def _drawing_facts(graph: Graph, belief: Belief, chances: Floats, roles: Floats) -> Floats:
+    batch, mask = graph.batch, graph.half.mask
+    variance = batch.mean(np.einsum("bii->bi", to_numpy(belief.covariance)))
+    spread = np.sqrt(variance / (batch.mean(to_numpy(belief.mean) ** 2) + 1e-6))
+    return np.column_stack([
+        logged(spread, 1e-3) + 1, np.log(batch.vertex_mask.sum(1).clip(0, 80) / 16), batch.perspective == 0,
+        is_see_through(graph.half), batch.mean(np.tanh(roles[..., 0] / 2)),
+        (chances * mask[..., None]).sum(1) / mask.sum(1, keepdims=True) * 2 - 0.5,
+    ])  # fmt: skip
+
+
+def _worth_trying(terms: Sequence[Terms]) -> Mask:
+    return np.asarray(sum(item.weights.sum(1) for item in terms)) >= 1.5
+
+
+def _try_made(
+    court: Court, z: Floats, slack: Floats, made: Sequence[Terms], uniform: Sequence[Terms]
+) -> list[Candidates]:
+    """Made things' regularities alone, and again with equal edges or angles."""
+    plain, even = np.flatnonzero(_worth_trying(made)), np.flatnonzero(_worth_trying(uniform))
+    rows = np.concatenate([plain, even])
+    if not len(rows):
+        return []
+    second = (np.arange(len(rows)) >= len(plain))[:, None]
+    terms = [*(item.take(rows) for item in made), *(item.take(rows).weighted(second) for item in uniform)]
+    return [court.trial(rows, z[rows], slack[rows], others=[item.packed() for item in terms])]
+
+
+def _try_single_mirrors(court: Court, so_far: Candidates, slack: Floats) -> Candidates:
+    """Those that hold, each at its better tolerance, the least risky of each drawing first."""
+    batch = court.batch
+    slack = np.where(so_far.held.any(1), np.minimum(slack, so_far.spread), slack)
+    proposals = propose_mirrors(batch, so_far.z, slack.clip(0.05, 0.3), IMAGE_SLACKS, MIRRORS_TRIED)
+    rows, ranks = np.nonzero(proposals.scores > WEAKEST_MIRROR * proposals.scores[:, :1])
+    if not len(rows):
+        return so_far.take(rows)
+    tried = court.trial(rows, so_far.z[rows], 1.5 * slack[rows], mirrors=[proposals.partners[rows, ranks]])
+    loose, exact = np.where(tried.holds >= 0, tried.risk, np.inf).reshape(2, -1)
+    tried = tried.take(
+        (np.arange(len(rows)) + len(rows) * (exact <= loose))[np.minimum(loose, exact) < np.inf]
+    )
+    return tried.take(np.lexsort((tried.risk, tried.rows)))
+
+
+def _try_with_mirrors(
+    court: Court,
+    mirrors: Candidates,
+    so_far: Candidates,
+    made: Sequence[Terms],
+    hinted_belief: Callable[[Candidates], Belief],
+) -> list[Candidates]:
+    """Joins the two best mirrors, asks the network again for what they leave free, and adds the rest."""
+    # Where other regularities have fixed every depth, a mirror can add nothing.
+    mirrors = mirrors.take(np.flatnonzero(so_far.spread[mirrors.rows] > 1e-3))
+    if not len(mirrors):
+        return []
+    leading = np.unique(mirrors.rows, return_index=True)[1]
+    first = mirrors.take(leading)
+    runner_up = np.setdiff1d(leading + 1, [*leading, len(mirrors)])
+    if len(runner_up):
+        one, other = mirrors.take(runner_up - 1), mirrors.take(runner_up)
+        planes = [one.partners[:, 0], other.partners[:, 0]]
+        both = court.trial(one.rows, one.z, np.full(len(one), 0.15), mirrors=planes)
+        first = Candidates.joined([first, both]).best()
+
+    belief = hinted_belief(first)
+    planes = [
+        first.partners[:, p] for p in range(PLANES) if p == 0 or (first.partners[:, p] != UNPAIRED).any()
+    ]
+    found = [first, court.trial(first.rows, first.z, np.zeros(len(first)), mirrors=planes, belief=belief)]
+    if len(chosen := np.flatnonzero(_worth_trying(made)[first.rows])):
+        rows, start = first.rows[chosen], found[-1].take(chosen)
+        terms = [item.take(rows).packed() for item in made]
+        planes = [partners[chosen] for partners in planes]
+        found.append(court.trial(rows, start.z, 2 * start.spread, planes, terms, belief.take(chosen)))
+    return found

@@ -1,0 +1,112 @@
+"""Drawings with their true depth and true mirror pairs, and the varied forms in which they are shown."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+
+from ..cues.mirrors import UNPAIRED
+from ..errors import DrawingError
+from ..figures.batch import Batch, make_batch
+from ..figures.limits import checked_shape
+from ..figures.parts import part_labels
+from ..formats.drawing import Drawing, Floats, Indices
+from ..formats.truth import whole_object
+from ..priors.symmetry import reflected
+
+MOST_VERTICES = 64  # larger drawings cost much and teach little more
+JUDGE_EVERY = 12
+EXACT = 1e-4  # in spreads
+LARGEST_PART_SHARE = 0.7  # tracings often hold only a drawing's main part
+NOISY_SHARE = 0.25
+NOISE_RANGE = (5e-4, 2e-2)  # in spreads
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    drawing: Drawing
+    z: Floats
+    partners: Indices  # (n, planes)
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """A batch of examples, flipped and made noisy at random. All is in `batch`'s order and units."""
+
+    batch: Batch
+    clean: Batch  # without the noise
+    z: Floats
+    partners: list[Indices]
+    noise: Floats  # (B,)
+
+
+def make_examples(drawings: Iterable[Drawing], seed: int) -> tuple[list[Example], list[str]]:
+    """The examples, and why each drawing that gives none does not."""
+    rng, examples, refusals = np.random.default_rng(seed), [], []
+    for drawing in drawings:
+        try:
+            plain, z = _trimmed(drawing, rng.random() < LARGEST_PART_SHARE)
+            checked_shape(plain, MOST_VERTICES)
+            if z.std() < 0.02 * plain.vertices.std(0).max():
+                raise DrawingError("it has almost no depth")
+            if (whole := whole_object(drawing)) is None:
+                raise DrawingError("its object's mirror planes are unknown: train on an export folder")
+        except DrawingError as error:
+            refusals.append(f"{drawing.id}: {error}")
+        else:
+            examples.append(Example(plain, z, _true_partners(plain.points(z), whole.mirror_planes)))
+    return examples, refusals
+
+
+def set_aside(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+    """Those for the network, and those for the judge. Runs go together, as views of one object adjoin."""
+    run = max(1, min(60, len(examples) // 100))
+    aside = np.arange(len(examples)) // run % JUDGE_EVERY == JUDGE_EVERY - 1
+    return list(compress(examples, ~aside)), list(compress(examples, aside) if aside.any() else examples)
+
+
+def show(examples: Sequence[Example], rng: np.random.Generator) -> Shown:
+    clean = make_batch([example.drawing for example in examples])
+    z = _true_depth(clean, [example.z for example in examples])
+    rank = np.argsort(clean.order, axis=1)
+    partners = np.full((*z.shape, max(2, *(e.partners.shape[1] for e in examples))), UNPAIRED)
+    for own, example, names in zip(partners, examples, rank, strict=True):
+        own[names[: len(example.z)], : example.partners.shape[1]] = _renamed(example.partners, names)
+
+    flip = np.where(rng.random((len(clean), 1, 1)) < 0.5, [-1, 1, 1], 1)
+    clean = replace(clean, origins=clean.origins * flip, rays=clean.rays * flip)
+    noise = np.exp(np.interp(rng.random(len(clean)), [0, 1], np.log(NOISE_RANGE))) * (
+        rng.random(len(clean)) < NOISY_SHARE
+    )
+    shifts = (
+        rng.normal(size=clean.origins.shape) * [1, 1, 0] * (noise[:, None] * clean.vertex_mask)[..., None]
+    )
+    rays = clean.rays - shifts * clean.perspective[:, None, None]
+    batch = replace(clean, origins=clean.origins + shifts, rays=rays)
+    return Shown(batch, clean, z, list(partners.transpose(2, 0, 1)), noise)
+
+
+def _trimmed(drawing: Drawing, largest_part_only: bool) -> tuple[Drawing, Floats]:
+    z, keep = drawing.true_z(), np.ones(len(drawing.vertices), dtype=bool)
+    if largest_part_only and len(z):
+        labels = part_labels(len(z), drawing.edges)
+        keep = labels == np.bincount(labels).argmax()
+    edges = (np.cumsum(keep) - 1)[drawing.edges[keep[drawing.edges[:, 0]]]]
+    return Drawing(drawing.vertices[keep], edges, drawing.distance), z[keep]
+
+
+def _true_depth(batch: Batch, depths: Sequence[Floats]) -> Floats:
+    return batch.centred(batch.sorted_like(depths) / batch.spread[:, None])
+
+
+def _true_partners(points: Floats, planes: Floats) -> Indices:
+    """The planes that pair the most visible vertices come first. One pair is too few to find a plane by."""
+    gaps = np.abs(reflected(points, planes)[:, :, None] - points).max(3)
+    partners = np.where(gaps.min(2) < EXACT * points.std(), gaps.argmin(2), UNPAIRED)
+    paired = ((partners != UNPAIRED) & (partners != np.arange(len(points)))).sum(1)
+    return partners[np.argsort(-paired, kind="stable")[: (paired >= 4).sum()]].T.astype(np.int16)
+
+
+def _renamed(partners: Indices, names: Indices) -> Indices:
+    return np.where(partners == UNPAIRED, UNPAIRED, names[partners])
