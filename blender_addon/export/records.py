@@ -1,5 +1,6 @@
 """Everything that is written for one view, and for one object."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ..images.rendering import depth_map, mask, render
 from ..sets.stimulus import Stimulus
 from ..viewing.camera import Camera
 from ..viewing.drawings import drawing_of
+from ..viewing.folds import fold_lines
 from ..viewing.views import View, fixed_poses, views_of
 from .folder import DEPTH, IMAGES, MASKS, MESHES, Entry
 from .job import Job
@@ -65,10 +67,15 @@ def view_entries(job: Job, stimulus: Stimulus, view: View) -> list[Entry]:
 
 
 def _pictures(job: Job, view: View, name: str) -> dict[str, Any]:
-    sight, line_width, files = view.sight, job.preset.images.line_width, {}
+    sight, line_width = view.sight, job.preset.images.line_width
+    fields: dict[str, Any] = {}
+    outlined = job.images in ("edges", "lines") and not job.preset.views.see_through
+    if outlined and len(folds := fold_lines(sight)):
+        fields["folds"] = folds.tolist()
+        sight = replace(sight, stretches=np.concatenate([sight.stretches, folds]))
 
     def path(field: str, relative: str) -> Path:
-        files[field] = relative
+        fields[field] = relative
         return _new_file(job, relative)
 
     if job.images:
@@ -79,7 +86,7 @@ def _pictures(job: Job, view: View, name: str) -> dict[str, Any]:
         path("mask", f"{MASKS}/{name}.png").write_bytes(png(mask(sight)))
     if job.depth:
         np.save(path("depth", f"{DEPTH}/{name}.npy"), depth_map(sight))
-    return {**files, "pixels": sight.pixels(sight.image[sight.visible]).round(3).tolist()}
+    return {**fields, "pixels": sight.pixels(sight.image[sight.visible]).round(3).tolist()}
 
 
 def _new_file(job: Job, relative: str) -> Path:

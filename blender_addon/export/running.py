@@ -25,6 +25,8 @@ from .job import Job
 from .records import checked_views, object_entry, view_entries
 from .stages import Progress, Stage
 
+__all__ = ["Export", "Progress"]
+
 VIEWS_IN_A_PART = 512
 
 

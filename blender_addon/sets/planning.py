@@ -5,6 +5,7 @@ object that turns out too near an earlier one is then drawn again.
 """
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -54,10 +55,13 @@ class ObjectSet:
         self._kept: dict[int, Built] = {}
 
     def try_recipes(self) -> None:
-        """Raises if one of them cannot succeed."""
-        if not (self.meshes or self.given):
-            for index in range(min(self.size, len(self.preset.objects or self.preset.families) or 1)):
-                self._built(index)
+        """Raises if one of them cannot succeed, or if even the start of a large set cannot be spaced."""
+        if self.meshes or self.given:
+            return
+        for index in range(min(self.size, len(self.preset.objects or self.preset.families) or 1)):
+            self._built(index)
+        if self.preset.select.min_distance and self.size > 4 * KEPT:
+            deque(ObjectSet(self.preset, self.seed).planning(map(self.survey, range(KEPT))), maxlen=0)
 
     def surveyed(self, stop: float = math.inf) -> range:
         """The objects that the plan must look at, to be right for those below `stop`."""
@@ -71,33 +75,35 @@ class ObjectSet:
         try:
             return self._line(self._built(index))
         except MsdaError:
-            return np.array((-1, 0, 0, 0), SURVEY)[()]
+            return np.void((-1, 0, 0, 0), SURVEY)
 
     def planning(self, survey: Iterable[np.void] | None = None) -> Iterator[int]:
-        """Makes `plan`, and yields the number of objects done. Without a `survey`, it takes its own."""
+        """Fills `plan` object by object, and yields the count. Without a `survey`, it takes its own."""
         preset, least = self.preset, self.preset.select.min_distance
         shapes = DistinctShapes(least, self.size if least else 0, preset.foils.mirror)
-        draws, measures, radii = [], {}, []
+        plan = self.plan = Plan(radius=self.plan.radius)
+        measures, radii = {}, []
         for index, line in enumerate(map(self.survey, self.surveyed()) if survey is None else survey):
             failed = line["draw"] < 0
             if not self.meshes and (failed or (least and not shapes.is_distinct(line["signature"]))):
                 built = build(preset, self.seed, index, 0, lambda solid: shapes.is_distinct(signature(solid)))
                 line = self._line(built)
-            draws.append(int(line["draw"]))
+                self._kept.pop(index, None)
+            plan.draws.append(int(line["draw"]))
             if line["draw"] >= 0:  # an unreadable mesh is reported when its turn comes
                 measures[index] = float(line["measure"])
                 radii.append(float(line["radius"]))
             if least:
                 shapes.add(line["signature"])
             yield index + 1
-        blocks = self._blocks(measures) if preset.blocks.count and measures else []
-        self.adopt(Plan(draws, blocks, max(radii) if preset.raw else self.plan.radius))
+        if preset.blocks.count and measures:
+            plan.blocks = self._blocks(measures)
+        if preset.raw:
+            plan.radius = max(radii)
 
     def adopt(self, plan: Plan) -> None:
-        self.plan = plan
-        self._kept = {
-            i: built for i, built in self._kept.items() if plan.draws[i : i + 1] in ([], [built.draw])
-        }
+        """Takes a plan that was made earlier, or by another process."""
+        self.plan, self._kept = plan, {}
 
     def stimuli(self, index: int) -> list[Stimulus]:
         """Object `index`, and then its foils."""
@@ -111,7 +117,7 @@ class ObjectSet:
         target, preset = built.target, self.preset
         shape: Floats | int = signature(target.solid) if preset.select.min_distance else 0
         measure = target.measure(preset.blocks.by) if preset.blocks.count else 0
-        return np.array((built.draw, measure, _reach(target), shape), SURVEY)[()]
+        return np.void((built.draw, measure, _reach(target), shape), SURVEY)
 
     def _built(self, index: int) -> Built:
         built = self._kept.get(index) or self._build(index)

@@ -88,12 +88,16 @@ class Arms(BaseShape):
             raise ShapeError(f"{self.bends} bends need at least {sum(steps) + 1} cubes")
         for _ in range(self.cubes - 1 - sum(steps)):
             steps[random.randrange(len(steps))] += 1
-        place, axis, boxes = np.zeros(3), 2, []
-        for count in steps:
-            end = place + np.eye(3)[axis] * count * random.choice((-1, 1))
-            boxes.append(np.stack([np.minimum(place, end), np.maximum(place, end) + 1], axis=1).ravel() / 2)
-            place, axis = end, (axis + random.choice((1, 2))) % 3
-        unite(mesh, np.array(boxes).tolist())
+        for _ in range(100):
+            axes = np.cumsum([2, *(random.choice((1, 2)) for _ in steps[1:])]) % 3
+            moves = np.eye(3)[axes] * [[count * random.choice((-1, 1))] for count in steps]
+            ends = moves.cumsum(0)
+            low, high = np.minimum(ends - moves, ends), np.maximum(ends - moves, ends) + 1
+            touching = ((low[:, None] <= high) & (low <= high[:, None])).all(2)
+            if not np.triu(touching, 2).any():  # only neighbouring arms meet
+                unite(mesh, (np.stack([low, high], axis=2).reshape(-1, 6) / 2).tolist())
+                return
+        raise ShapeError("the chain keeps running into itself")
 
 
 @dataclass(frozen=True)

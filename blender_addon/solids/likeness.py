@@ -79,7 +79,7 @@ class DistinctShapes:
         self._powers = np.empty((capacity, len(SPHERES) * len(BANDS)), dtype=np.float32)
         self._count = 0
         # Turning a shape inside out about its centre gives a mirror image, and flips the odd degrees.
-        self._hands = [1, (-1.0) ** _degrees()] if mirror_images else [1]
+        self._hands = [sign ** _degrees() for sign in (1.0, -1.0)[: 1 + mirror_images]]
 
     def is_distinct(self, new: Floats) -> bool:
         """Whether it is at least `min_distance` from all that were added."""
@@ -104,7 +104,10 @@ def _band_powers(coefficients: Floats) -> Floats:
 
 def _band_bounds(known: Floats, new: Floats) -> Floats:
     """Tighter lower bounds: every degree may turn its own way, but alike on all spheres."""
-    overlap = sum(np.linalg.svd(new[:, b].T @ known[..., b], compute_uv=False).sum(1) for b in BANDS)
+    # The best overlap is the nuclear norm of new' known, which QR reduces to matrices of one row a sphere.
+    reduced = [np.linalg.qr(new[:, band].T, mode="r") @ known[..., band] for band in BANDS]
+    squares = (np.linalg.eigvalsh(rows @ rows.transpose(0, 2, 1)) for rows in reduced)
+    overlap = sum(np.sqrt(np.abs(values)).sum(1) for values in squares)
     return np.sqrt(np.maximum(0, (known**2).sum((1, 2)) + (new**2).sum() - 2 * overlap))
 
 

@@ -148,8 +148,9 @@ class Occluder:
 
     def _eyes(self, to_view: Floats, distances: Floats, perspective: bool) -> Floats:
         """Homogeneous (views, 4), in the frame of `_points`. An orthographic eye is a direction."""
-        to_object = np.linalg.inv(to_view)
-        eyes: Floats = to_object[:, :, 2] * distances[:, None] + to_object[:, :, 3] * float(perspective)
+        in_view = np.zeros((len(to_view), 4, 1))
+        in_view[:, 2, 0], in_view[:, 3, 0] = distances, perspective
+        eyes = np.linalg.solve(to_view, in_view)[..., 0]
         eyes[:, :3] = (eyes[:, :3] - eyes[:, 3:] * self.solid.centre) / self.solid.radius
         return eyes
 

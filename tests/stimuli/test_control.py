@@ -1,4 +1,5 @@
-from itertools import combinations
+from dataclasses import replace
+from itertools import combinations, islice
 from random import Random
 
 import numpy as np
@@ -8,9 +9,16 @@ from hypothesis import strategies as st
 
 from blender_addon.presets.files import load_preset
 from blender_addon.sets.building import build_stimulus
+from blender_addon.sets.planning import ObjectSet
 from blender_addon.shapes.prisms import Box
 from blender_addon.shapes.recipes import Step, build_solid
-from blender_addon.solids.likeness import DistinctShapes, asymmetry, shape_distance, signature
+from blender_addon.solids.likeness import (
+    DistinctShapes,
+    asymmetry,
+    shape_distance,
+    signature,
+    signature_distance,
+)
 from blender_addon.solids.solid import Solid, refill, scratch_bmesh
 from blender_addon.viewing.rotations import random_rotation, rotation_matrix
 from msda_core.formats.corners import sda
@@ -39,6 +47,15 @@ def test_a_mirror_image_is_distinct_unless_it_is_a_foil_already(mirror_images):
     shapes = DistinctShapes(0.02, 1, mirror_images)
     shapes.add(signature(solid))
     assert shapes.is_distinct(signature(solid.mirrored())) != mirror_images
+
+
+def test_the_quick_bounds_never_overrule_the_distance():
+    shapes = [signature(build_stimulus(load_preset("hulls"), 0, index).solid) for index in range(7)]
+    for first, second in combinations(shapes, 2):
+        for factor in (0.99, 1.01):
+            known = DistinctShapes(factor * signature_distance(first, second), 1)
+            known.add(first)
+            assert known.is_distinct(second) == (factor < 1)
 
 
 def test_distance_grows_with_a_change_and_tells_mirror_images_apart():
@@ -93,6 +110,15 @@ def test_an_object_depends_on_its_seed_and_not_on_the_count(export):
     assert export("--count", 1, "--seed", 1).objects[0]["vertices"] != few.objects[0]["vertices"]
 
 
+def test_a_set_that_is_planned_part_way_gives_the_exported_objects(export):
+    exported = export("--count", 6, "--min-distance", 0.17).objects
+    novel = load_preset("novel")
+    objects = ObjectSet(replace(novel, select=replace(novel.select, min_distance=0.17)))
+    assert list(islice(objects.planning(), 6)) == [1, 2, 3, 4, 5, 6]
+    assert [objects.stimuli(index)[0].to_json() for index in range(6)] == exported
+    assert any(build_stimulus(novel, 0, index).to_json() != exported[index] for index in range(6))
+
+
 def test_the_recorded_recipe_rebuilds_the_object(export):
     for item in export("--count", 4).objects:
         operations = [Step.from_table(step, "recipe").draw(Random())[0] for step in item["recipe"]]
@@ -105,6 +131,7 @@ def test_the_recorded_recipe_rebuilds_the_object(export):
         ('recipe = [{op = "box"}]\nselect.vertices = [20, 30]', "vertices below 20"),
         ('recipe = [{op = "box"}, {op = "mirror", position = 5}]', "more than one piece"),
         ('recipe = [{op = "box"}]\nselect.min_distance = 0.05', "select.min_distance"),
+        ('recipe = [{op = "hull"}]\nselect.min_distance = 0.5\ncount = 100000', "select.min_distance"),
         ('recipe = [{op = "flatten"}]', "no mesh to work on"),
         ('recipe = [{op = "box"}]\nviews.min_mirror_angle = 60', "views.min_mirror_angle"),
         ('recipe = [{op = "box"}]\ncamera.lens = 900', "out of the frame"),

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 from PIL import Image
-from scipy.ndimage import binary_erosion, distance_transform_edt
+from scipy.ndimage import binary_erosion, binary_fill_holes, distance_transform_edt
 
 from blender_addon.images.raster import line_coverage
 from blender_addon.images.rendering import depth_map, mask, render
@@ -110,6 +110,14 @@ def test_line_images_and_their_records(export, preset_file):
         assert len(strokes) == len(drawing["edges"]) + sum(
             len(e["segments"]) for e in drawing["partial_edges"]
         )
+
+
+def test_a_warped_objects_outline_is_closed(export):
+    result = export("--preset", "paper", "--count", 4, "--images", "lines", "--masks")
+    assert any("folds" in drawing for drawing in result.drawings)
+    for drawing in result.drawings:
+        inside = binary_fill_holes(picture(result.folder / drawing["image"]) < 200)
+        assert inside[picture(result.folder / drawing["mask"]) > 0].all()
 
 
 def test_the_contact_sheet_stops_growing(export):
