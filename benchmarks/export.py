@@ -71,21 +71,27 @@ def stage(preset: Preset, index: int) -> tuple[Any, Any]:
     return scene, stimulus
 
 
-def helper_cube_seconds(preset: Preset) -> float:
-    """The authors' way: put a small cube on each vertex, and cast a ray at it through the scene."""
+def helper_cube_seconds(preset: Preset, lean: bool = False) -> float:
+    """The authors' way: put a small cube on each vertex, and cast a ray at it through the scene.
+
+    The `lean` form removes each cube at once, which keeps the scene small and is the quickest that we found.
+    """
 
     def run() -> int:
         for pose in fixed_poses(preset.views):
             stimulus.matrix_world = Matrix(pose.to_world.tolist())
-            eye, seen = scene.camera.location, []
+            eye, seen, cubes = scene.camera.location, [], []
             for vertex in stimulus.data.vertices:
                 point = stimulus.matrix_world @ vertex.co
                 bpy.ops.mesh.primitive_cube_add(size=0.02, location=point)
                 cube: Any = bpy.context.object
+                cubes.append(cube.data)
                 hit = scene.ray_cast(bpy.context.evaluated_depsgraph_get(), eye, (point - eye).normalized())
                 if hit[0] and (hit[1] - point).length < 0.1:
                     seen.append(world_to_camera_view(scene, scene.camera, point))
-                bpy.data.meshes.remove(cube.data)
+                if lean:
+                    bpy.data.meshes.remove(cubes.pop())
+            bpy.data.batch_remove(cubes)
         return len(fixed_poses(preset.views))
 
     times = []
@@ -129,7 +135,8 @@ def main() -> None:
 
     paper = load_preset("paper")
     print(f"{'A view':<16}{'ours':>11}{'plain':>13}")
-    compare("geometry", best_seconds(lambda: export(paper), 5), helper_cube_seconds(paper), 20)
+    for task, lean in (("geometry", False), ("  lean loop", True)):
+        compare(task, best_seconds(lambda: export(paper), 5), helper_cube_seconds(paper, lean), 20)
     novel = load_preset("novel")
     novel = replace(novel, count=12, select=replace(novel.select, min_distance=0))
     if ctypes.util.find_library("EGL"):  # without it, Workbench aborts the process

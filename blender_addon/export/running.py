@@ -23,7 +23,7 @@ from ..viewing.views import fixed_poses, random_count
 from .folder import FAILURES, Entry, Folder, write_entries, write_text
 from .job import Job
 from .records import checked_views, object_entry, view_entries
-from .stages import Progress, Stage
+from .stages import MAX_PART, Progress, Stage
 
 __all__ = ["Export", "Progress"]
 
@@ -44,12 +44,14 @@ class Export:
         self.share = job.share(self.objects.size)
         self.manifest: dict[str, Any] = {}
         parts, views = self.folder.parts, len(fixed_poses(job.preset.views)) + random_count(job.preset.views)
+        # Plain objects are so quick that a file for each would show in the time.
+        least = 1 if job.images or job.meshes else 8
+        surveyed = self.objects.surveyed(self.share.stop)
         self.survey = Stage(
-            "Drawing objects", self.objects.surveyed(self.share.stop), parts / "survey", self._write_survey
+            "Drawing objects", surveyed, parts / "survey", self._write_survey, (least, MAX_PART)
         )
-        self.records = Stage(
-            "Exporting", self.share, parts / "records", self._write_records, VIEWS_IN_A_PART // views
-        )
+        sizes = least, VIEWS_IN_A_PART // views
+        self.records = Stage("Exporting", self.share, parts / "records", self._write_records, sizes)
 
     def steps(self, run: Callable[[Stage], Iterator[Progress]] = Stage.run) -> Iterator[Progress]:
         """`run` may share a stage out among processes."""

@@ -17,7 +17,10 @@ class Progress:
 
 
 class Stage:
-    """`write` puts what it makes of some objects into a file, and yields how many of them are done."""
+    """`write` puts what it makes of some objects into a file, and yields how many of them are done.
+
+    Within `part_sizes`, the least and most objects of a part, there are enough parts to keep workers even.
+    """
 
     def __init__(
         self,
@@ -25,10 +28,11 @@ class Stage:
         objects: range,
         stem: Path,
         write: Callable[[range, Path], Iterator[float]],
-        largest_part: int = MAX_PART,
+        part_sizes: tuple[int, int],
     ) -> None:
         self.title, self.name, self._objects, self._write = title, stem.name, objects, write
-        size = max(1, min(largest_part, MAX_PART, 1 + len(objects) // 32))
+        least, most = part_sizes
+        size = max(1, min(most, MAX_PART, max(least, 1 + len(objects) // 32)))
         self._parts = [objects[start : start + size] for start in range(0, len(objects), size)]
         self.files = [stem.with_name(f"{stem.name}-{number}") for number in range(len(self._parts))]
 
