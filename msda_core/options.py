@@ -1,10 +1,11 @@
 """The choices that every interface offers. Imports nothing, so menus and `--help` are instant."""
 
 MODELS = {
+    "full": "A network trained on true depth, then symmetry and other regularities where they hold",
     "paper": "Mishra & Hélie's network, which learns to minimise SDA and never sees true depth",
     "msda": "Direct minimisation of SDA, with depth bounded",
 }
-DEFAULT_MODEL = "msda"
+DEFAULT_MODEL = "full"
 BACKENDS = ("numpy", "torch")
 PRIORS = {
     "msda": "All corners have the same angle",

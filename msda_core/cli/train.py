@@ -20,8 +20,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--priors", help=f"the paper's network learns from these instead of SDA: {PRIORS_HELP}"
     )
     parser.add_argument("--epochs", type=int, help="default: 10 for paper, 8 for full")
-    parser.add_argument("--batch-size", type=int, help="default: 5 for paper, 48 for full")
-    parser.add_argument("--learning-rate", type=float, help="the peak of a cosine schedule (default: 0.002)")
+    parser.add_argument("--batch-size", type=int, help="default: 5 for paper, 64 for full")
+    parser.add_argument(
+        "--learning-rate", type=float, help="the peak of a cosine schedule (0.002; 0.003 for full)"
+    )
     parser.add_argument("--max-vertices", type=int, help="that the paper's network will take (default: 64)")
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint")
     parser.add_argument("--overwrite", action="store_true", help="replace existing weights or a checkpoint")

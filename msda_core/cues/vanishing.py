@@ -105,7 +105,7 @@ def _best_agreement(slants: Floats) -> tuple[Floats, Floats, Floats, Indices]:
         score[..., :-reach] += joined * surprise[..., reach:]
         support[..., :-reach] += joined
     best = score.argmax(2)[..., None]
-    slant, gap, support, partner = (
+    slant, gap, count, partner = (
         np.take_along_axis(values, best, 2)[..., 0] for values in (ranked, gaps, support, order)
     )
-    return np.where(gap < 1, slant, 0), gap, support, partner
+    return np.where(gap < 1, slant, 0), gap, count, partner

@@ -1,6 +1,7 @@
 """Trains the graph network on true depth."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -19,11 +20,12 @@ from ..models.full.network import Sizes
 from ..priors.base import Terms
 from ..solving.problem import Problem
 from .examples import fingerprint
-from .loop import Course, Schedule
+from .loop import Course, Schedule, adam
 from .supervised_examples import EXACT, Example, Shown, show
 
-SCHEDULE = Schedule(epochs=8, batch_size=48, learning_rate=2e-3)
-HINTED_SHARE = 0.5
+SCHEDULE = Schedule(epochs=8, batch_size=64, learning_rate=3e-3)
+HINTED_SHARE = 0.6
+BOXY_SHARE = 0.4  # of these an epoch shows only some: they are soon learnt, and the solver finishes them
 TAIL_DEGREES = 4  # of the Student t likelihood: a reversed guess must not swamp the rest
 ROUND_WEIGHTS = (0.3, 0.4, 1.0)
 
@@ -34,6 +36,7 @@ class FullCourse(Course):
     def __init__(self, examples: Sequence[Example], sizes: Sizes, seed: int, backend: Backend) -> None:
         self.examples, self.backend = examples, backend
         self.edge_counts = np.array([len(example.drawing.edges) for example in examples])
+        self.boxy = np.array([example.boxy for example in examples])
         self.network = GraphNetwork(sizes, torch.Generator().manual_seed(seed)).to(backend.device)
         # Where the processor has bfloat16, training takes half as long in it.
         has_bfloat16 = backend.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
@@ -48,9 +51,16 @@ class FullCourse(Course):
     def __len__(self) -> int:
         return len(self.examples)
 
+    def learning_paths(self) -> Mapping[str, list[torch.optim.Optimizer]]:
+        weights = dict(self.network.named_parameters())
+        inner = [weights.pop(name) for name in list(weights) if re.fullmatch(r"r\dl\d+_\w+_weight", name)]
+        muon = torch.optim.Muon(inner, weight_decay=0.04, adjust_lr_fn="match_rms_adamw")
+        return {"loss": [muon, adam(weights.values())]}
+
     def order(self, rng: np.random.Generator) -> Indices:
         """Drawings of about one size go together, so that little is padding."""
-        return np.argsort(self.edge_counts * rng.uniform(1, 1.2, len(self)))
+        order = np.argsort(self.edge_counts * rng.uniform(1, 1.2, len(self)))
+        return order[rng.random(len(self)) < np.where(self.boxy[order], BOXY_SHARE, 1)]
 
     def losses(self, examples: Indices, rng: np.random.Generator) -> Iterator[tuple[str, Tensor]]:
         shown, put = show([self.examples[index] for index in examples], rng), self.backend.put
@@ -86,9 +96,9 @@ def _depth_loss(belief: Belief, z: Tensor, mask: Tensor) -> Tensor:
     """The logarithm of depth error, as sets are judged by their median, plus the belief's likelihood."""
     error, counts = (belief.mean - z) * mask, mask.sum(1)
     # No credit for being sure beyond this: the solver, not the network, makes an answer exact.
-    root, _ = torch.linalg.cholesky_ex(belief.covariance + torch.diag_embed(1e-4 * mask))
+    root, _ = torch.linalg.cholesky_ex(belief.covariance + torch.diag_embed(3e-4 * mask))
     distance = torch.linalg.solve_triangular(root, error[..., None], upper=False).square().sum((1, 2))
     volume = (root.diagonal(dim1=1, dim2=2).log() * mask).sum(1)
     surprise = (volume + (TAIL_DEGREES + counts) / 2 * torch.log1p(distance / TAIL_DEGREES)) / counts
     relative = ((error.square().sum(1) + 1e-9) / z.square().sum(1)).sqrt()
-    return (surprise + 0.5 * torch.log(relative + 0.03) + relative.clamp(max=2.5)).mean()
+    return (surprise + 0.5 * torch.log(relative + 0.05) + relative.clamp(max=2.5)).mean()

@@ -4,13 +4,14 @@ import math
 import pickle
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from torch.optim import Optimizer
 from tqdm import tqdm
 
 from ..errors import MsdaError
@@ -42,9 +43,9 @@ class Course(ABC):
     def __len__(self) -> int:
         """How many examples it has."""
 
-    def learning_paths(self) -> Mapping[str, list[torch.nn.Parameter]]:
-        """Each path has its own loss and its own optimiser."""
-        return {"loss": list(self.network.parameters())}
+    def learning_paths(self) -> Mapping[str, list[Optimizer]]:
+        """Each path has its own loss and its own optimisers."""
+        return {"loss": [adam(self.network.parameters())]}
 
     def order(self, rng: np.random.Generator) -> Indices:
         """The examples' numbers for one epoch. Neighbours share a batch."""
@@ -55,17 +56,19 @@ class Course(ABC):
         """Each path's loss on one batch."""
 
 
+def adam(parameters: Iterable[torch.nn.Parameter]) -> Optimizer:
+    return torch.optim.Adam(parameters, betas=(0.9, 0.98), fused=True)
+
+
 def run(course: Course, schedule: Schedule, path: Path | None, *, resume: bool, progress: bool) -> History:
     """Trains, keeps a checkpoint at `path` and returns each path's loss at every step.
 
     Each step draws its random numbers from the seed and its own number, so a resumed run ends the same.
     """
-    optimisers = {
-        name: torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0, fused=True)
-        for name, parameters in course.learning_paths().items()
-    }
+    optimisers = course.learning_paths()
     about = {**course.about, "schedule": asdict(schedule)}
-    checkpoint = _Checkpoint(path, about, {"network": course.network, **optimisers})
+    parts = {f"{name} {index}": part for name, own in optimisers.items() for index, part in enumerate(own)}
+    checkpoint = _Checkpoint(path, about, {"network": course.network, **parts})
     history: History = checkpoint.restore() if resume else {name: [] for name in optimisers}
     plan = [examples for epoch in range(schedule.epochs) for examples in _batches(course, schedule, epoch)]
     done = min(map(len, history.values()))
@@ -100,13 +103,16 @@ def _rate_share(progress: float) -> float:
     return min(1.0, 0.01 + progress / WARM_UP_SHARE) * (1 + math.cos(math.pi * progress)) / 2
 
 
-def _descend(optimiser: torch.optim.Optimizer, loss: torch.Tensor, rate: float) -> None:
-    (group,) = optimiser.param_groups
-    group["lr"] = rate
-    optimiser.zero_grad()
+def _descend(optimisers: list[Optimizer], loss: torch.Tensor, rate: float) -> None:
+    groups = [group for optimiser in optimisers for group in optimiser.param_groups]
     torch.autograd.backward(loss)
-    if torch.nn.utils.clip_grad_norm_(group["params"], 1.0, foreach=True).isfinite():
-        optimiser.step()
+    size = torch.nn.utils.clip_grad_norm_([p for group in groups for p in group["params"]], 1.0, foreach=True)
+    for group in groups:
+        group["lr"] = rate
+    for optimiser in optimisers:
+        if size.isfinite():
+            optimiser.step()
+        optimiser.zero_grad()
 
 
 class _Checkpoint:

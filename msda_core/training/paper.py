@@ -15,7 +15,7 @@ from ..models.paper.modules import PaperNetwork
 from ..priors.catalogue import Theory
 from ..solving.problem import Problem
 from .examples import fingerprint
-from .loop import Course, Schedule
+from .loop import Course, Schedule, adam
 
 PROTOCOL = Schedule(epochs=10, batch_size=5, learning_rate=2e-3)  # section 3.2, which gives no rate
 
@@ -42,11 +42,11 @@ class PaperCourse(Course):
             "drawings": fingerprint(drawings),
         }
 
-    def learning_paths(self) -> Mapping[str, list[torch.nn.Parameter]]:
+    def learning_paths(self) -> Mapping[str, list[torch.optim.Optimizer]]:
         network = self.network
         return {
-            self.aim: [*network.depth.parameters(), *network.hidden.parameters()],
-            "reverse": list(network.reverse.parameters()),
+            self.aim: [adam([*network.depth.parameters(), *network.hidden.parameters()])],
+            "reverse": [adam(network.reverse.parameters())],
         }
 
     def __len__(self) -> int:

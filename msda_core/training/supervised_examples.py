@@ -11,6 +11,7 @@ from ..errors import DrawingError
 from ..figures.batch import Batch, make_batch
 from ..figures.limits import checked_shape
 from ..figures.parts import part_labels
+from ..formats.corners import corner_angles
 from ..formats.drawing import Drawing, Floats, Indices
 from ..formats.truth import whole_object
 from ..priors.symmetry import reflected
@@ -28,6 +29,7 @@ class Example:
     drawing: Drawing
     z: Floats
     partners: Indices  # (n, planes)
+    boxy: bool  # many of its corners are exactly square
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,11 @@ def make_examples(drawings: Iterable[Drawing], seed: int) -> tuple[list[Example]
         except DrawingError as error:
             refusals.append(f"{drawing.id}: {error}")
         else:
-            examples.append(Example(plain, z, _true_partners(plain.points(z), whole.mirror_planes)))
+            points = plain.points(z)
+            square = np.abs(corner_angles(points, plain.edges) - np.pi / 2) < EXACT
+            examples.append(
+                Example(plain, z, _true_partners(points, whole.mirror_planes), square.mean() > 0.5)
+            )
     return examples, refusals
 
 
