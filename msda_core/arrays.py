@@ -27,6 +27,10 @@ class Backend:
     def put(self, array: Array) -> Array:
         return self.xp.asarray(array, device=self.device)
 
+    @property
+    def singular_error(self) -> type[Exception]:
+        return import_module(self.name).linalg.LinAlgError
+
     @contextmanager
     def one_thread(self) -> Iterator[None]:
         """Our matrices are small: a thread pool gains nothing, and on busy cores it loses 20-fold."""
@@ -97,6 +101,11 @@ def diagonal_matrices(values: Array) -> Array:
     flat = zeros(values, (count, size * size))
     flat[:, :: size + 1] = values
     return flat.reshape(count, size, size)
+
+
+def solve(matrices: Array, columns: Array) -> Array:
+    """`linalg.solve`, without the compatibility layer's wrapper, which retries an import at every call."""
+    return (np if isinstance(matrices, np.ndarray) else namespace(matrices)).linalg.solve(matrices, columns)
 
 
 def scatter_sum(cells: Array, values: Array, size: int) -> Array:

@@ -88,12 +88,26 @@ def _recover_all(
         else:
             places.append(place)
             drawings.append(item)
-    with backend.one_thread():
+    with backend.one_thread(), np.errstate(all="ignore"):  # a result that is not finite becomes a Failure
         for chosen, batch in batches(drawings, shapes):
-            estimate = model.estimate(batch, backend, seed)
-            recovered = _recoveries([drawings[index] for index in chosen], batch, estimate, provenance)
+            recovered = _recover_batch([drawings[i] for i in chosen], batch, model, backend, provenance)
             results.update(zip((places[index] for index in chosen), recovered, strict=True))
     return [results[place] for place in range(len(items))]
+
+
+def _recover_batch(
+    drawings: Sequence[Drawing], batch: Batch, model: Model, backend: Backend, provenance: Provenance
+) -> Iterator[Recovery | Failure]:
+    try:
+        estimate = model.estimate(batch, backend, provenance.seed)
+    except backend.singular_error:
+        if len(batch) == 1:
+            yield Failure(drawings[0].id, provenance, "its geometry is too degenerate to solve")
+            return
+        for row, drawing in enumerate(drawings):  # so that one such drawing does not cost the others
+            yield from _recover_batch([drawing], batch.take([row]), model, backend, provenance)
+    else:
+        yield from _recoveries(drawings, batch, estimate, provenance)
 
 
 def _recoveries(

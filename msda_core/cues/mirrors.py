@@ -10,10 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..figures.batch import Batch
-from ..formats.drawing import Floats, Indices
+from ..formats.drawing import Floats, Indices, Mask
 from .vectors import cross, dot, unit
 
 UNPAIRED = -1
+FEWEST_PAIRED = 4  # vertices: any one pair has a mirror plane
 VOTERS = 64
 WEAKEST_MATCH = 0.03
 
@@ -25,6 +26,11 @@ class Mirrors:
     partners: Indices  # (B, K, N): a vertex's mirror image: itself if on the plane, or UNPAIRED
     planes: Floats  # (B, K, 4): unit normal and offset
     scores: Floats  # (B, K): about the number of edges that match; 0 where there is no proposal
+
+
+def has_partner(partners: Indices) -> Mask:
+    """Vertices that are paired with another, and not on the plane."""
+    return (partners != UNPAIRED) & (partners != np.arange(partners.shape[-1]))
 
 
 def propose_mirrors(
@@ -45,10 +51,10 @@ def propose_mirrors(
         quality = quality * (partners != UNPAIRED)
     planes = _fitted_planes(batch, points, partners, quality, depth_slack, image_slacks[-1])
 
-    paired = (partners != UNPAIRED) & (partners != np.arange(partners.shape[2]))
+    paired = has_partner(partners)
     shared = ((partners[:, :, None] == partners[:, None]) & paired[:, None]).sum(3)
     distinct = shared <= 0.6 * paired.sum(2)[:, None]
-    chosen, scores = _best_of_each_kind(scores * (paired.sum(2) >= 4), distinct, count)
+    chosen, scores = _best_of_each_kind(scores * (paired.sum(2) >= FEWEST_PAIRED), distinct, count)
     rows = np.arange(len(batch))[:, None]
     return Mirrors(
         np.where(scores[..., None] > 0, partners[rows, chosen], UNPAIRED), planes[rows, chosen], scores

@@ -7,7 +7,7 @@ solution is taken twice: at a tolerance that suits traced drawings, and at one t
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..arrays import Array, diagonal_matrices, namespace, zeros
+from ..arrays import Array, diagonal_matrices, namespace, solve, zeros
 from ..priors.base import Measure
 from .problem import Problem
 
@@ -56,7 +56,7 @@ def anneal(problem: Problem, start: Array, mean: Array, precision: Array, first:
                 )
                 yield solution
             else:
-                state = _moved(state, namespace(state).linalg.solve(matrix, gradient[..., None])[..., 0])
+                state = _moved(state, solve(matrix, gradient[..., None])[..., 0])
             if tolerance is not EXACT:
                 measures = problem.measure(state)
 

@@ -1,6 +1,6 @@
 """Levenberg–Marquardt within a bound on depth."""
 
-from ..arrays import Array, diagonal_matrices, namespace, row_numbers, zeros
+from ..arrays import Array, diagonal_matrices, namespace, row_numbers, solve, zeros
 from .problem import Problem
 
 FIRST_DAMPING = 0.1
@@ -32,9 +32,7 @@ def minimise(
         gradient = gradient - (gradient * share).sum(1)[:, None] * mask
         held = (xp.abs(state) >= limit) & (gradient * state < 0)
         matrix = normal[:, :-1, :-1] + diagonal_matrices(damping + xp.astype(held, state.dtype) * HELD)
-        trial = xp.maximum(
-            xp.minimum(state - xp.linalg.solve(matrix, gradient[..., None])[..., 0], limit), -limit
-        )
+        trial = xp.maximum(xp.minimum(state - solve(matrix, gradient[..., None])[..., 0], limit), -limit)
         trial_normal = equations_at(trial)
         cost = normal[:, -1, -1]
         gain = cost - trial_normal[:, -1, -1]

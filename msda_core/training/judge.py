@@ -78,7 +78,8 @@ def _cases(shown: Shown, network: Mapping[str, Any], judge: Mapping[str, Any], s
     def witness(candidates: Candidates, fitting: Sequence[Terms]) -> None:
         true_z = shown.z[candidates.rows]
         error = np.sqrt(((candidates.z - true_z) ** 2).sum(1) / (true_z**2).sum(1)).clip(0, 3)
-        cases.append(np.column_stack([candidates.facts, _truly_hold(shown, candidates, fitting), error]))
+        rows = np.column_stack([candidates.facts, _truly_hold(shown, candidates, fitting), error])
+        cases.append(rows[candidates.holds > -np.inf])
 
     search(shown.batch, network, judge, sizes, choose_backend(), witness=witness)
     return cases

@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from ..cues.mirrors import UNPAIRED
+from ..cues.mirrors import FEWEST_PAIRED, UNPAIRED, has_partner
 from ..errors import DrawingError
 from ..figures.batch import Batch, make_batch
 from ..figures.limits import checked_shape
@@ -107,11 +107,11 @@ def _true_depth(batch: Batch, depths: Sequence[Floats]) -> Floats:
 
 
 def _true_partners(points: Floats, planes: Floats) -> Indices:
-    """The planes that pair the most visible vertices come first. One pair is too few to find a plane by."""
+    """The planes that pair the most visible vertices come first."""
     gaps = np.abs(reflected(points, planes)[:, :, None] - points).max(3)
     partners = np.where(gaps.min(2) < EXACT * points.std(), gaps.argmin(2), UNPAIRED)
-    paired = ((partners != UNPAIRED) & (partners != np.arange(len(points)))).sum(1)
-    return partners[np.argsort(-paired, kind="stable")[: (paired >= 4).sum()]].T.astype(np.int16)
+    paired = has_partner(partners).sum(1)
+    return partners[np.argsort(-paired, kind="stable")[: (paired >= FEWEST_PAIRED).sum()]].T.astype(np.int16)
 
 
 def _renamed(partners: Indices, names: Indices) -> Indices:

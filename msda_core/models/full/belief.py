@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, Backend, diagonal_matrices, namespace
-from ...cues.mirrors import UNPAIRED
+from ...arrays import Array, Backend, diagonal_matrices, namespace, solve
+from ...cues.mirrors import UNPAIRED, has_partner
 from ...figures.batch import Batch
 from ...formats.drawing import Floats, Indices
 from ...priors.symmetry import mirror_terms
@@ -27,7 +27,7 @@ class Belief:
         xp = namespace(self.mean)
         system = diagonal_matrices(xp.ones_like(self.mean)) + self.covariance @ hint.information
         pulled = self.mean[..., None] + self.covariance @ hint.pull[..., None]
-        solved = xp.linalg.solve(system, xp.concat([self.covariance, pulled], axis=2))
+        solved = solve(system, xp.concat([self.covariance, pulled], axis=2))
         covariance = solved[..., :-1]
         return Belief(solved[..., -1], (covariance + covariance.swapaxes(1, 2)) / 2)
 
@@ -51,7 +51,7 @@ def make_hint(batch: Batch, partners: Sequence[Indices], z: Floats, noise: Float
     normal = problem.normal_equations(problem.measure(state))
     # The planes themselves are free, so they are solved for and removed.
     free = normal[:, size:-1, size:-1] + diagonal_matrices(xp.ones_like(state[:, size:]) * 1e-3)
-    normal = normal[:, :size] - normal[:, :size, size:-1] @ xp.linalg.solve(free, normal[:, size:-1])
+    normal = normal[:, :size] - normal[:, :size, size:-1] @ solve(free, normal[:, size:-1])
     information = normal[..., :size]
     pull = (information @ state[:, :size, None])[..., 0] - normal[..., -1]
     roles = vertex_roles(partners)
@@ -62,4 +62,4 @@ def make_hint(batch: Batch, partners: Sequence[Indices], z: Floats, noise: Float
 def vertex_roles(partners: Sequence[Indices]) -> Floats:
     stacked = np.stack(partners)
     on_plane = stacked == np.arange(stacked.shape[2])
-    return np.stack([((stacked != UNPAIRED) & ~on_plane).any(0), on_plane.any(0)], axis=2).astype(float)
+    return np.stack([has_partner(stacked).any(0), on_plane.any(0)], axis=2).astype(float)

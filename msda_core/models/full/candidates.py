@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,10 @@ import numpy as np
 from ...arrays import Backend, to_numpy
 from ...cues.faces import exposure
 from ...cues.half_edges import HalfEdges
-from ...cues.mirrors import UNPAIRED
+from ...cues.mirrors import FEWEST_PAIRED, UNPAIRED, has_partner
 from ...cues.vectors import dot
 from ...figures.batch import Batch
-from ...formats.drawing import Floats, Indices
+from ...formats.drawing import Floats, Indices, Mask
 from ...priors.base import Terms
 from ...priors.symmetry import fitted_planes, mirror_terms, reflected
 from ...solving.anneal import LOOSE, Solution, anneal
@@ -23,6 +24,8 @@ from .judge import FACT_COUNT, MIRROR_FACTS, PRIOR_NAMES, SOLUTION_FACTS, logged
 
 FITTING = 0.25  # a term's fit when its misfit is the whole tolerance
 PLANES = 2
+# "All equal" is reported only if nearly all are; the other priors may hold in just a part of the drawing.
+LEAST_SHARES = np.array([0.9 if name in ("equal", "msda") else 0 for name in PRIOR_NAMES])
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +76,7 @@ class Court:
     backend: Backend
     witness: Witness | None = None  # sees every candidate with the terms that fit it, to train the judge
 
+    @cached_property
     def unconstrained(self) -> Candidates:
         """The network's own answer, which claims no regularity and so always holds."""
         rows, z = np.arange(len(self.batch)), to_numpy(self.guess.mean)
@@ -82,7 +86,7 @@ class Court:
         facts[:, self.drawing_facts.shape[1]] = logged(spread, 1e-3) + 1
         partners = np.full((len(rows), PLANES, z.shape[1]), UNPAIRED)
         held = np.zeros((len(rows), len(PRIOR_NAMES)))
-        return self._judged(rows, z, partners, held, np.zeros(len(rows)), spread, facts, [])
+        return self._judged(rows, z, partners, held, np.zeros(len(rows)), spread, facts, [], rows >= 0)
 
     def trial(
         self,
@@ -92,9 +96,10 @@ class Court:
         mirrors: Sequence[Indices] = (),
         others: Sequence[Terms] = (),
         belief: Belief | None = None,
+        hinted: bool = False,
     ) -> Candidates:
         """Two candidates for each of `rows`: all the loose ones, then all the exact ones."""
-        put, batch, hinted = self.backend.put, self.batch.take(rows), belief is not None
+        put, batch = self.backend.put, self.batch.take(rows)
         belief = belief or self.guess.take(put(rows))
         terms = [*map(mirror_terms, mirrors), *(item for item in others if item.weights.any())]
         problem = Problem.build(batch, terms, self.backend, np.float64)
@@ -131,7 +136,13 @@ class Court:
             self._mirror_facts(rows, batch, z, partners[:, : len(mirrors)]),
         ])  # fmt: skip
         noise = np.minimum(found.misfit, LOOSE)
-        return self._judged(rows, z, partners, held, noise, spread, facts, fitting)
+        # No verdict can save a fit that has lost its mirror, or is exact only because nothing checks it.
+        admissible = held.any(1) & (~exactly | (found.checks > 0.5))
+        for plane, proposal in enumerate(mirrors):
+            needed = np.minimum(has_partner(proposal).sum(1), FEWEST_PAIRED)[twice]
+            admissible &= has_partner(partners[:, plane]).sum(1) >= needed
+        held = np.where(held >= LEAST_SHARES * proposed, held, 0)
+        return self._judged(rows, z, partners, held, noise, spread, facts, fitting, admissible)
 
     def relative_spread(self, rows: Indices, z: Floats, variance: Any) -> Floats:
         mask = self.batch.vertex_mask[rows]
@@ -143,7 +154,7 @@ class Court:
             return np.zeros((len(rows), MIRROR_FACTS))
         own, mask, logits = partners[:, -1], batch.vertex_mask, self.role_logits[rows]
         on_plane = own == np.arange(own.shape[1])
-        paired, alone = (own != UNPAIRED) & ~on_plane, mask & (own == UNPAIRED)
+        paired, alone = has_partner(own), mask & (own == UNPAIRED)
         points = batch.points(z)
         planes = fitted_planes(points, own)
         beyond, before = exposure(batch, self.half.take(rows), z, reflected(points, planes))
@@ -173,10 +184,11 @@ class Court:
         spread: Floats,
         facts: Floats,
         fitting: Sequence[Terms],
+        admissible: Mask,
     ) -> Candidates:
         facts = np.nan_to_num(facts).clip(-5, 5)
         holds, error, risk = verdicts(self.judge, facts).T
-        holds = np.where(held.any(1), holds, -np.inf) if fitting else np.full(len(rows), np.inf)
+        holds = np.where(admissible, holds if fitting else np.inf, -np.inf)
         candidates = Candidates(rows, z, partners, held, noise, spread, facts, holds, error, risk)
         if self.witness is not None:
             self.witness(candidates, fitting)

@@ -1,15 +1,15 @@
 """The order in which regularities are tried on a batch."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...arrays import Backend, to_numpy
 from ...cues.faces import is_see_through
-from ...cues.mirrors import UNPAIRED, propose_mirrors
+from ...cues.mirrors import UNPAIRED, has_partner, propose_mirrors
 from ...figures.batch import Batch
-from ...formats.drawing import Floats, Mask
+from ...formats.drawing import Floats, Indices, Mask
 from ...priors.base import Terms
 from ..network import Parameters
 from . import network
@@ -20,7 +20,10 @@ from .judge import logged
 from .proposals import made_terms, uniform_terms
 
 MIRRORS_TRIED = 4
-IMAGE_SLACKS = (0.03, 0.012)  # for each round of matching mirror pairs, in spreads
+TRIES, IMAGE_SLACKS = 12, (0.03, 0.012)  # planes, and the slack in spreads for each round of matching
+KEEN_TRIES, KEEN_IMAGE_SLACKS = 48, (0.01, 0.004, 0.002)
+MATCHING_CELLS = 1e6  # planes × vertices²: large drawings get fewer tries
+DOUBTFUL_ERROR = 0.25
 WEAKEST_MIRROR = 0.3  # of the best proposal's score
 
 
@@ -49,7 +52,7 @@ def search(
     facts = _drawing_facts(graph, last.belief, chances, roles)
     court = Court(batch, graph.half, last.belief, facts, roles, judge, backend, witness)
 
-    guess = court.unconstrained()
+    guess = court.unconstrained
     slack = guess.spread * np.sqrt(batch.mean(guess.z**2))[:, 0]
     made = [item.weighted(item.prior.name not in without) for item in made_terms(graph, guess.z, chances)]
     uniform = uniform_terms(batch, chances, batch.sda(guess.z))
@@ -68,7 +71,21 @@ def search(
         so_far = Candidates.joined(found).best()
         mirrors = _try_single_mirrors(court, so_far, slack)
         found += _try_with_mirrors(court, mirrors, so_far, made, hinted_belief)
-    return Findings(graph, Candidates.joined(found).best(), mirrors)
+    everything = Candidates.joined(found)
+    best = everything.best()
+    return Findings(graph, replace(best, held=_held_by_any_alike(best, everything)), mirrors)
+
+
+def _held_by_any_alike(best: Candidates, everything: Candidates) -> Floats:
+    """Several sets of regularities can give the one shape, and then all of them hold for it."""
+    rows, held = everything.rows, best.held.copy()
+    alike = (
+        np.abs(everything.z - best.z[rows]).max(1)
+        < 4 * np.maximum(best.noise[rows], everything.noise) + 0.003
+    )
+    chosen = alike & (everything.holds >= 0)
+    np.maximum.at(held, rows[chosen], everything.held[chosen])
+    return held
 
 
 def _drawing_facts(graph: Graph, belief: Belief, chances: Floats, roles: Floats) -> Floats:
@@ -100,19 +117,48 @@ def _try_made(
 
 
 def _try_single_mirrors(court: Court, so_far: Candidates, slack: Floats) -> Candidates:
-    """Those that hold, each at its better tolerance, the least risky of each drawing first."""
-    batch = court.batch
-    slack = np.where(so_far.held.any(1), np.minimum(slack, so_far.spread), slack)
-    proposals = propose_mirrors(batch, so_far.z, slack.clip(0.05, 0.3), IMAGE_SLACKS, MIRRORS_TRIED)
-    rows, ranks = np.nonzero(proposals.scores > WEAKEST_MIRROR * proposals.scores[:, :1])
-    if not len(rows):
-        return so_far.take(rows)
-    tried = court.trial(rows, so_far.z[rows], 1.5 * slack[rows], mirrors=[proposals.partners[rows, ranks]])
+    """Those that hold, the least risky of each drawing first."""
+    slack = np.where(so_far.held.any(1), np.minimum(slack, so_far.spread), slack).clip(0.05, 0.3)
+    mirrors = _try_proposals(court, so_far.rows, np.ones(len(so_far)), so_far.z, slack, IMAGE_SLACKS, TRIES)
+
+    # A poor guess hides a mirror. Look again, trusting the image more, and in the depth reversal too.
+    doubtful = np.flatnonzero(Candidates.joined([so_far, mirrors]).best().error > np.log(DOUBTFUL_ERROR))
+    reversible = doubtful[court.batch.perspective[doubtful] > 0]
+    if len(rows := np.concatenate([doubtful, reversible])):
+        signs = np.where(np.arange(len(rows)) < len(doubtful), 1.0, -1.0)
+        z = so_far.z[rows] * signs[:, None]
+        again = _try_proposals(court, rows, signs, z, 1.5 * slack[rows], KEEN_IMAGE_SLACKS, KEEN_TRIES)
+        mirrors = Candidates.joined([mirrors, again])
+
+    mirrors = mirrors.take(np.lexsort((mirrors.risk, mirrors.rows)))
+    leader, partners = np.searchsorted(mirrors.rows, mirrors.rows), mirrors.partners[:, 0]
+    repeats = ((partners == partners[leader]) & has_partner(partners)).any(1)
+    return mirrors.take(np.flatnonzero(~repeats | (leader == np.arange(len(leader)))))
+
+
+def _try_proposals(
+    court: Court,
+    rows: Indices,
+    signs: Floats,
+    z: Floats,
+    slack: Floats,
+    image_slacks: tuple[float, ...],
+    tries: int,
+) -> Candidates:
+    """Those that hold, each at its better tolerance. Where `signs` is -1, the belief is reversed."""
+    tries = int(np.clip(MATCHING_CELLS / z.shape[1] ** 2, MIRRORS_TRIED, tries))
+    proposals = propose_mirrors(court.batch.take(rows), z, slack, image_slacks, MIRRORS_TRIED, tries)
+    which, ranks = np.nonzero(proposals.scores > WEAKEST_MIRROR * proposals.scores[:, :1])
+    if not len(which):
+        return court.unconstrained.take(which)
+    put, rows = court.backend.put, rows[which]
+    belief = court.guess.take(put(rows))
+    belief = Belief(belief.mean * put(signs[which, None]), belief.covariance)
+    tried = court.trial(rows, z[which], 1.5 * slack[which], [proposals.partners[which, ranks]], belief=belief)
     loose, exact = np.where(tried.holds >= 0, tried.risk, np.inf).reshape(2, -1)
-    tried = tried.take(
+    return tried.take(
         (np.arange(len(rows)) + len(rows) * (exact <= loose))[np.minimum(loose, exact) < np.inf]
     )
-    return tried.take(np.lexsort((tried.risk, tried.rows)))
 
 
 def _try_with_mirrors(
@@ -124,7 +170,9 @@ def _try_with_mirrors(
 ) -> list[Candidates]:
     """Joins the two best mirrors, asks the network again for what they leave free, and adds the rest."""
     # Where other regularities have fixed every depth, a mirror can add nothing.
-    mirrors = mirrors.take(np.flatnonzero(so_far.spread[mirrors.rows] > 1e-3))
+    mirrors = mirrors.take(
+        np.flatnonzero(~so_far.held.any(1)[mirrors.rows] | (so_far.spread[mirrors.rows] > 1e-3))
+    )
     if not len(mirrors):
         return []
     leading = np.unique(mirrors.rows, return_index=True)[1]
@@ -140,10 +188,12 @@ def _try_with_mirrors(
     planes = [
         first.partners[:, p] for p in range(PLANES) if p == 0 or (first.partners[:, p] != UNPAIRED).any()
     ]
-    found = [first, court.trial(first.rows, first.z, np.zeros(len(first)), mirrors=planes, belief=belief)]
+    found = [first, court.trial(first.rows, first.z, np.zeros(len(first)), planes, (), belief, hinted=True)]
     if len(chosen := np.flatnonzero(_worth_trying(made)[first.rows])):
         rows, start = first.rows[chosen], found[-1].take(chosen)
         terms = [item.take(rows).packed() for item in made]
         planes = [partners[chosen] for partners in planes]
-        found.append(court.trial(rows, start.z, 2 * start.spread, planes, terms, belief.take(chosen)))
+        found.append(
+            court.trial(rows, start.z, 2 * start.spread, planes, terms, belief.take(chosen), hinted=True)
+        )
     return found

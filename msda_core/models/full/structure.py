@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...cues.faces import exposure, find_faces, is_see_through, ring_from
-from ...cues.mirrors import UNPAIRED
+from ...cues.mirrors import FEWEST_PAIRED, UNPAIRED, has_partner
 from ...cues.vectors import length
 from ...formats.corners import distinct_edges
 from ...formats.drawing import Floats, Indices
@@ -67,8 +67,7 @@ def _mirrors_that_hold(findings: Findings, points: Floats) -> list[tuple[Floats,
     rows = np.concatenate([np.repeat(best.rows, best.partners.shape[1]), others.rows])
     partners = np.concatenate([best.partners.reshape(-1, points.shape[1]), others.partners[:, 0]])
     own = np.arange(len(rows)) < len(rows) - len(others)
-    paired = (partners != UNPAIRED) & (partners != np.arange(partners.shape[1]))
-    enough = paired.sum(1) >= 4
+    enough = has_partner(partners).sum(1) >= FEWEST_PAIRED
     rows, partners, own = rows[enough], partners[enough], own[enough]
     planes = fitted_planes(points[rows], partners)
     misses = length(reflected(points[rows], planes) - points[rows[:, None], partners]) * (
