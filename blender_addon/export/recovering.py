@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from importlib.util import find_spec
+from itertools import islice
 
 from msda_core.errors import MsdaError
 from msda_core.formats import export_folder as names
@@ -30,20 +31,26 @@ def check_recovery(export: Export, model: str) -> None:
         raise MsdaError(f"{folder / names.RECOVERIES} holds other recoveries: move or delete it first")
 
 
-def recovery_steps(export: Export, model: str) -> Iterator[Progress]:
-    """Afterwards, `export.manifest["recovery"]["failures"]` counts the drawings that failed."""
+def recovery_steps(export: Export, model: str, at_once: int | None = None) -> Iterator[Progress]:
+    """Afterwards, `export.manifest["recovery"]["failures"]` counts the drawings that failed.
+
+    Taking only a few drawings `at_once` is slower in all, but keeps each step short.
+    """
+    from msda_core.models.loading import load_model
     from msda_core.recovering import recover_stream
 
     folder, total = export.folder, export.manifest["drawings"]
     summary = export.manifest["recovery"] = {"model": model}
     folder.write_manifest(export.manifest)
     drawings = stream_drawings([folder.path / names.DRAWINGS] if total else [])
-    failures = 0
+    chunks = iter(lambda: list(islice(drawings, at_once)), []) if at_once else [drawings]
+    loaded, failures = load_model(model), 0
+    results = (result for chunk in chunks for result in recover_stream(chunk, model=loaded))
     with (
         replacing(folder.path / names.RECOVERIES) as scratch,
         scratch.open("w", encoding="utf-8", newline="") as file,
     ):
-        for done, result in enumerate(recover_stream(drawings, model=model), 1):
+        for done, result in enumerate(results, 1):
             file.write(json_line(result.to_json()))
             failures += isinstance(result, Failure)
             yield Progress("Recovering", done, total)

@@ -1,0 +1,82 @@
+"""A recovery, aligned to its stimulus, with all that is shown of it. Everything is in the view frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from msda_core.errors import DrawingError
+from msda_core.formats.drawing import Drawing, Floats, Indices
+from msda_core.formats.recovery import Recovery, Structure
+from msda_core.scoring.depth import aligned
+from msda_core.scoring.scores import Score, score
+
+from ..solids.triangles import lengths, unit
+from .grades import grade_numbers
+
+GRID_LINES = 5  # each way across a mirror plane
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`points` (n, 3) lie on the rays of the drawing's vertices.
+
+    `errors` (n,) is each one's depth minus its true depth, over the standard deviation of true depth, so
+    their RMS is the depth error. Where there is none, `unscored` says why. Each of `marks` is a set of
+    line segments (k, 2, 3).
+    """
+
+    points: Floats
+    edges: Indices
+    faces: Sequence[Sequence[int]]
+    marks: dict[str, Floats]
+    errors: Floats | None
+    score: Score | None
+    unscored: str | None
+
+    def face_grades(self) -> Indices | None:
+        """By the RMS error of each face's corners."""
+        if self.errors is None:
+            return None
+        squares = (self.errors**2).tolist()
+        return grade_numbers(np.sqrt([sum(squares[i] for i in face) / len(face) for face in self.faces]))
+
+
+def compare(drawing: Drawing, recovery: Recovery, faces: Sequence[Sequence[int]]) -> Comparison:
+    """`faces` serve the display alone: no number depends on them."""
+    structure = recovery.structure or Structure()
+    z, errors, result, unscored = recovery.z, None, None, None
+    marks = dict.fromkeys(("errors", "truth"), np.zeros((0, 2, 3)))
+    try:
+        true_z = drawing.true_z()
+        z = aligned(z, true_z, drawing.distance)
+        truth = drawing.points(true_z)
+        marks = {"errors": np.stack([drawing.points(z), truth], axis=1), "truth": truth[drawing.edges]}
+        result = score(drawing, recovery)
+        errors = (z - true_z) / true_z.std()
+    except DrawingError as error:
+        unscored = str(error)
+    points = drawing.points(z)
+    # Aligning is a shift, or a scaling about the eye: either way, one factor and one offset.
+    scale = 1 if drawing.distance is None else (drawing.distance - z[0]) / (drawing.distance - recovery.z[0])
+    everything = np.concatenate([recovery.points, np.reshape(structure.hidden_vertices, (-1, 3))])
+    grids = [_grid(mirror.plane, everything) for mirror in structure.mirror_planes]
+    for name, lines in (
+        ("back", everything[np.array(structure.hidden_edges, dtype=int)]),
+        ("mirrors", grids),
+    ):
+        marks[name] = (np.reshape(lines, (-1, 2, 3)) - recovery.points[0]) * scale + points[0]
+    return Comparison(points, drawing.edges, faces, marks, errors, result, unscored)
+
+
+def _grid(plane: Sequence[float], points: Floats) -> Floats:
+    """A rectangle of lines on the plane, a little larger than the points' shadow on it."""
+    normal = np.array(plane[:3])
+    shadows = points - np.outer(points @ normal - plane[3], normal) / (normal @ normal)
+    centre = shadows.mean(0)
+    along = unit(shadows[lengths(shadows - centre).argmax()] - centre)
+    axes = np.stack([along, np.cross(unit(normal), along)])
+    spans = 1.15 * (shadows - centre) @ axes.T
+    u, v = np.linspace(spans.min(0), spans.max(0), GRID_LINES).T
+    lines = [[(a, v[0]), (a, v[-1])] for a in u] + [[(u[0], b), (u[-1], b)] for b in v]
+    return centre + np.array(lines) @ axes

@@ -1,0 +1,1 @@
+"""What the buttons do. These take the context, raise `MsdaError`, and draw nothing."""

@@ -1,0 +1,96 @@
+"""What the chosen eye sees of a subject."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+import msda_core
+from msda_core.formats.drawing import Drawing, Floats
+
+from ...comparison.faces import seen_faces
+from ...viewing.camera import Camera
+from ...viewing.drawings import drawing_of
+from ...viewing.visibility import Sight
+from .cameras import camera_for
+from .reading import Shape, digest, evaluated, preset_of, shape_of
+from .stage import DRAWING, role
+
+
+@dataclass(frozen=True, eq=False)
+class MeshLook:
+    """It costs little until `sight` is asked for. Two looks with the same `key` give the same drawing."""
+
+    key: str
+    shape: Shape
+    to_world: Floats
+    camera: Camera
+    see_through: bool
+
+    @cached_property
+    def sight(self) -> Sight:
+        centre = self.shape.stimulus.centre
+        return self.shape.occluder.look(self.camera, self.to_world[None], self.see_through, centre)[0]
+
+    @property
+    def drawing(self) -> Drawing:
+        return drawing_of(self.sight, details={"see_through": self.see_through})
+
+    @property
+    def view_to_world(self) -> Floats:
+        matrix = self.camera.to_world.copy()
+        matrix[:3, 3] -= matrix[:3, 2] * self.sight.distance
+        return matrix
+
+    def faces(self, drawing: Drawing) -> list[list[int]]:
+        solid = self.sight.solid
+        return seen_faces(drawing, solid.vertices, solid.faces, solid.triangles)
+
+
+@dataclass(frozen=True, eq=False)
+class DrawingLook:
+    """An imported drawing is its own view, and its object's frame is the view frame."""
+
+    key: str
+    drawing: Drawing
+    view_to_world: Floats
+
+    def faces(self, drawing: Drawing) -> list[list[int]]:
+        """The file names none, and only the default model looks for them."""
+        structure = msda_core.recover(drawing).structure
+        return structure.faces if structure else []
+
+
+Look = MeshLook | DrawingLook
+
+_latest: dict[str, MeshLook] = {}  # Live, the overlay and the sidebar all ask for the same one
+
+
+def look_at(context: Any, item: Any) -> Look:
+    if role(item) != DRAWING:
+        return look_at_mesh(context, item)
+    to_world, text = np.array(evaluated(context, item).matrix_world), item.msda.drawing
+    return DrawingLook(digest(text, to_world), _parsed_drawing(text), to_world)
+
+
+def look_at_mesh(context: Any, item: Any) -> MeshLook:
+    (shape, to_world), camera = shape_of(context, item), camera_for(context, item)
+    see_through = sees_through(context, item)
+    lens = camera.perspective, camera.window, camera.width, camera.height, camera.clip
+    key = digest(shape.key, to_world, camera.to_world, lens, see_through)
+    if key not in _latest:
+        _latest.clear()
+        _latest[key] = MeshLook(key, shape, to_world, camera, see_through)
+    return _latest[key]
+
+
+def sees_through(context: Any, item: Any) -> bool:
+    preset = preset_of(item)
+    return context.scene.msda.see_through or bool(preset and preset.views.see_through)
+
+
+@lru_cache(maxsize=1)
+def _parsed_drawing(text: str) -> Drawing:
+    return Drawing.from_json(json.loads(text))

@@ -1,0 +1,204 @@
+"""Recovers a subject, and keeps one comparison of it for each model."""
+
+import json
+from dataclasses import asdict, dataclass
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from mathutils import Vector
+
+import msda_core
+from msda_core.errors import MsdaError
+from msda_core.formats.recovery import Recovery
+
+from ...comparison import objects
+from ...comparison.shape import Comparison, compare
+from .looking import Look, look_at
+from .paths import resolved
+from .stage import COMPARISON, give_role, members, own_collection, role
+
+ADDON = __name__.rpartition(".panel.")[0]
+BY_PRIORS, FROM_FILE = "priors", "file"  # the menu's entries besides the shipped models
+GAP = 1.3  # from one shape to the next beside it, in widths
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`name` is a model's, `BY_PRIORS` or `FROM_FILE`. A subject has one comparison for each name."""
+
+    name: str
+    priors: dict[str, float] | None = None
+    weights: str = ""
+
+    @property
+    def model(self) -> str:
+        return str(resolved(self.weights, "a weights file")) if self.name == FROM_FILE else self.name
+
+
+@dataclass(frozen=True)
+class Result:
+    """What the panel says of a comparison."""
+
+    model: str
+    supervised: bool
+    backend: str
+    depth_error: float | None
+    unscored: str | None
+    sda: float
+    true_sda: float | None
+    uncertainty: float | None
+    ambiguity: str | None
+    priors: list[str]
+    mirror_planes: int
+    hidden_vertices: int
+
+
+def chosen_model(settings: Any) -> Choice:
+    if settings.model == BY_PRIORS:
+        if not (priors := settings.priors.chosen()):
+            raise MsdaError("tick at least one prior")
+        return Choice(BY_PRIORS, priors=priors)
+    return Choice(settings.model, weights=settings.weights_file * (settings.model == FROM_FILE))
+
+
+@cache
+def has_torch() -> bool:
+    return find_spec("torch") is not None
+
+
+def backend(context: Any) -> str:
+    addon = context.preferences.addons.get(ADDON)
+    return "torch" if has_torch() and not (addon and addon.preferences.backend == "NUMPY") else "numpy"
+
+
+def choice_of(target: Any) -> Choice:
+    return Choice(**json.loads(target.msda.choice))
+
+
+def result_of(target: Any) -> Result | None:
+    """None if the last try failed, and then `target.msda.problem` says why."""
+    return None if target.msda.problem else Result(**json.loads(target.msda.result))
+
+
+def is_out_of_date(context: Any, target: Any) -> bool:
+    try:
+        return look_at(context, target.msda.source).key != target.msda.key
+    except MsdaError:
+        return True
+
+
+def comparisons_of(scene: Any, item: Any) -> dict[str, Any]:
+    """By model, oldest first. A duplicate, or one moved out of our collection, is the user's to keep."""
+    found: dict[str, Any] = {}
+    for member in members(scene):
+        if role(member) == COMPARISON and member.msda.source == item:
+            found.setdefault(choice_of(member).name, member)
+    return found
+
+
+def recover(context: Any, item: Any, choice: Choice) -> Any:
+    """Makes or updates the comparison, and returns it. If it raises, nothing has changed."""
+    look, scene = look_at(context, item), context.scene
+    target = comparisons_of(scene, item).get(choice.name)
+    if target is not None and target.mode != "OBJECT":
+        raise MsdaError(f"{target.name} is being edited: go back to Object Mode")
+    comparison, result = recovered(context, look, choice)
+    if target is None:
+        target = objects.new_comparison(f"{item.name} by {choice.name}", own_collection(context))
+        give_role(target, COMPARISON)
+    target.msda.source, target.msda.choice = item, json.dumps(asdict(choice))
+    for other in comparisons_of(scene, item).values():
+        other.msda.overlaid = other == target
+    _show(target, look, comparison, result)
+    scene.msda.latest = item
+    follow(context, item)
+    arrange(scene, item)
+    return target
+
+
+def follow(context: Any, item: Any) -> bool:
+    """Recovers again those of the subject's comparisons that are out of date. Returns whether any was."""
+    targets = [t for t in comparisons_of(context.scene, item).values() if t.mode == "OBJECT"]
+    changed = False
+    for target in targets:
+        key = ""
+        try:
+            look = look_at(context, item)
+            if target.msda.key == (key := look.key):
+                continue
+            _show(target, look, *recovered(context, look, choice_of(target)))
+        except MsdaError as error:
+            if (target.msda.key, target.msda.problem) == (key, str(error)):
+                continue
+            target.msda.key, target.msda.problem = key, str(error)
+            objects.empty(target)  # the old shape would pass for the new view's
+        changed = True
+    if changed:
+        arrange(context.scene, item)
+    return changed
+
+
+def arrange(scene: Any, item: Any) -> None:
+    """The latest model lies over the stimulus, if any does. The rest stand in a row on the camera's right."""
+    settings, place = scene.msda, 0
+    marks = {name for name in objects.MARKS if getattr(settings, f"show_{name}")}
+    targets = list(comparisons_of(scene, item).values())
+    step = GAP * max((target.msda.width for target in targets), default=0)
+    for target in targets:
+        overlaid = settings.placement == "OVER" and target.msda.overlaid
+        place += not overlaid
+        right = target.rotation_euler.to_matrix() @ Vector((1, 0, 0))
+        target.delta_location = right * (0 if overlaid else place * step)
+        objects.display(target, marks, in_front=overlaid)
+
+
+def remove(scene: Any, item: Any, name: str) -> None:
+    targets = comparisons_of(scene, item)
+    if name not in targets:
+        raise MsdaError(f"{item.name} has no comparison by {name}")
+    objects.remove_comparison(targets.pop(name))
+    if targets and not any(target.msda.overlaid for target in targets.values()):
+        next(reversed(targets.values())).msda.overlaid = True
+    arrange(scene, item)
+
+
+def recovered(context: Any, look: Look, choice: Choice) -> tuple[Comparison, Result]:
+    drawing, library = look.drawing, backend(context)
+    if not len(drawing.vertices):
+        raise MsdaError("no vertex of the object is in the camera's frame")
+    try:
+        recovery = msda_core.recover(drawing, choice.model, priors=choice.priors, backend=library)
+        faces = look.faces(drawing)
+    except msda_core.DrawingError as error:
+        raise MsdaError(f"this view cannot be recovered: {error}") from None
+    comparison = compare(drawing, recovery, faces)
+    return comparison, _result(recovery, comparison, library)
+
+
+def _result(recovery: Recovery, comparison: Comparison, library: str) -> Result:
+    score, structure = comparison.score, recovery.structure
+    return Result(
+        model=recovery.provenance.model,
+        supervised=recovery.provenance.supervised,
+        backend=library,
+        depth_error=score.depth_error if score else None,
+        unscored=comparison.unscored,
+        sda=recovery.sda,
+        true_sda=score.true_sda if score else None,
+        uncertainty=recovery.uncertainty,
+        ambiguity=recovery.ambiguity,
+        priors=structure.priors if structure else [],
+        mirror_planes=len(structure.mirror_planes) if structure else 0,
+        hidden_vertices=len(structure.hidden_vertices) if structure else 0,
+    )
+
+
+def _show(target: Any, look: Look, comparison: Comparison, result: Result) -> None:
+    state = target.msda
+    target.delta_location = (0, 0, 0)
+    objects.write_comparison(target, comparison, look.view_to_world)
+    state.key, state.problem, state.result = look.key, "", json.dumps(asdict(result))
+    # The same from every side, so that the row keeps still while the object turns.
+    state.width = np.linalg.norm(state.source.dimensions) / 2**0.5

@@ -1,0 +1,32 @@
+"""Moves the viewport to show a subject with its comparisons. Without a window, these do nothing."""
+
+from typing import Any
+
+from . import viewport
+from .cameras import camera_for
+from .recovering import comparisons_of
+
+
+def _with_comparisons(context: Any, item: Any) -> list[Any]:
+    context.view_layer.update()
+    return [item, *comparisons_of(context.scene, item).values()]
+
+
+def look_from(context: Any, item: Any, side: str) -> None:
+    if (window := viewport.main_viewport(context)) is None:
+        return
+    items = _with_comparisons(context, item)
+    if context.scene.msda.eye == "VIEWPORT" and side == "CAMERA":
+        viewport.frame(window, items)
+        return
+    camera = camera_for(context, item)
+    if side == "CAMERA":
+        viewport.look_from_eye(window, camera.to_world, camera.perspective, item)
+    else:
+        viewport.look_around(window, camera.to_world, side, items)
+
+
+def keep_in_sight(context: Any, item: Any) -> None:
+    """Unless the viewport is the eye, which must stay where it is."""
+    if (window := viewport.main_viewport(context)) and context.scene.msda.eye != "VIEWPORT":
+        viewport.keep_in_sight(window, _with_comparisons(context, item))

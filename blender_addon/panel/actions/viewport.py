@@ -1,0 +1,88 @@
+"""Finds the 3D Viewport, and moves its point of view."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from mathutils import Euler, Matrix, Vector
+
+from msda_core.formats.drawing import Floats
+
+from .stage import world_corners
+
+TURNS = {"SIDE": (-15, 75, 0), "ABOVE": (-65, 0, 0)}  # degrees about the camera's axes
+FILL = 0.8  # of the free part of the viewport
+
+
+class Viewport(NamedTuple):
+    area: Any
+    region: Any
+    view: Any
+
+
+def areas(context: Any) -> Iterator[Any]:
+    for window in context.window_manager.windows:
+        yield from (area for area in window.screen.areas if area.type == "VIEW_3D")
+
+
+def main_viewport(context: Any) -> Viewport | None:
+    """The largest, so that buttons, Live and the overlay all mean the same one."""
+    area = max(areas(context), key=lambda area: area.width * area.height, default=None)
+    if area is None or bpy.app.background:
+        return None
+    view = area.spaces.active.region_3d
+    return Viewport(area, next(r for r in area.regions if r.type == "WINDOW" and r.data == view), view)
+
+
+def redraw(context: Any) -> None:
+    for area in areas(context):
+        area.tag_redraw()
+
+
+def look_from_eye(viewport: Viewport, camera_to_world: Floats, perspective: bool, item: Any) -> None:
+    """From the camera's very place, so that a comparison covers its stimulus, but turned toward `item`."""
+    view, camera = viewport.view, Matrix(camera_to_world.tolist())
+    centre = world_corners(item).mean(0)
+    back = -(camera.inverted() @ Vector(centre.tolist()))
+    view.view_perspective = "PERSP" if perspective else "ORTHO"
+    turn = Vector((0, 0, 1)).rotation_difference(back if perspective else (0, 0, 1))
+    view.view_rotation = camera.to_quaternion() @ turn
+    view.view_location, view.view_distance = centre.tolist(), back.length
+
+
+def look_around(viewport: Viewport, camera_to_world: Floats, side: str, items: Sequence[Any]) -> None:
+    turn = Euler([math.radians(degrees) for degrees in TURNS[side]]).to_quaternion()
+    viewport.view.view_perspective = "PERSP"
+    viewport.view.view_rotation = Matrix(camera_to_world.tolist()).to_quaternion() @ turn
+    frame(viewport, items)
+
+
+def keep_in_sight(viewport: Viewport, items: Sequence[Any]) -> None:
+    """Frames the objects if the middle of any is off the screen, or under the sidebar."""
+    viewport.view.update()
+    middles = np.array([[*world_corners(item).mean(0), 1] for item in items])
+    x, y, _, w = np.array(viewport.view.perspective_matrix) @ middles.T
+    inside = (x > -FILL * w) & (x < FILL * w * (2 * _free_share(viewport) - 1)) & (abs(y) < FILL * w)
+    if viewport.view.view_perspective != "CAMERA" and not inside.all():
+        frame(viewport, items)
+
+
+def frame(viewport: Viewport, items: Sequence[Any]) -> None:
+    """Fits the objects into the part that the sidebar leaves free, from the direction that it has."""
+    view, region, free = viewport.view, viewport.region, _free_share(viewport)
+    axes = np.array(view.view_rotation.to_matrix())
+    corners = np.concatenate([world_corners(item) for item in items]) @ axes
+    low, high = corners.min(0), corners.max(0)
+    # A viewport's longer side spans 72 mm of sensor.
+    span = 72 / viewport.area.spaces.active.lens / max(region.width, region.height)
+    width, height = span * region.width, span * region.height
+    distance = ((high - low)[:2] / (FILL * free * width, FILL * height)).max() + (high - low)[2] / 4
+    view.view_location = (axes @ ((low + high) / 2 + (distance * width * (1 - free) / 2, 0, 0))).tolist()
+    view.view_distance = distance
+
+
+def _free_share(viewport: Viewport) -> float:
+    sidebar = next(region for region in viewport.area.regions if region.type == "UI")
+    return max(0.3, 1 - sidebar.width / viewport.region.width)

@@ -1,0 +1,1 @@
+"""What is drawn: the sidebar and the viewport's overlay."""

@@ -1,0 +1,66 @@
+"""The Export panel, with importing at its foot."""
+
+import math
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from msda_core.errors import MsdaError
+
+from ..actions.paths import resolved
+from ..actions.stage import DRAWING, role, subject
+from ..operators.export import progress_text, running
+from .base import Folded, Tab, large, stepper
+from .wording import paragraph
+
+
+class MSDA_PT_export(Tab):
+    bl_label = "Export"
+
+    def draw(self, context: Any) -> None:
+        settings, form = context.scene.msda, self.form()
+        form.prop(settings, "scope")
+        if settings.scope == "SET":
+            form.prop(settings, "count", text="Objects" if settings.count else "Objects (all)")
+        form.use_property_split = False
+        form.prop(settings, "export_folder", text="")
+        if running:
+            progress = running[0].progress
+            large(form).progress(factor=progress.done / max(progress.total, 1), text=progress_text(progress))
+            paragraph(form, context, "Esc stops it.")
+        else:
+            large(form).operator("msda.export", icon="EXPORT")
+            if settings.last_export:
+                text = Path(settings.last_export).name
+                button = form.operator("wm.path_open", text=text, icon="FILE_FOLDER", translate=False)
+                button.filepath = settings.last_export
+        form.operator("msda.import_drawing", text="Import Drawing…", icon="IMPORT")
+        if role(item := subject(context)) == DRAWING:
+            _draw_drawings(form, item.msda)
+
+
+def _draw_drawings(layout: Any, state: Any) -> None:
+    def button(place: Any, icon: str, number: int) -> None:
+        operator = place.operator("msda.import_drawing", text="", icon=icon)
+        operator.filepath, operator.number = state.file, number
+
+    stepper(layout, button, state.number, (1, math.inf)).label(text=f"  Drawing {state.number:,}")
+
+
+class MSDA_PT_files(Folded):
+    bl_label = "More Files"
+    bl_parent_id = "MSDA_PT_export"
+
+    def draw(self, context: Any) -> None:
+        settings, form = context.scene.msda, self.form()
+        form.prop(settings, "images")
+        form.use_property_split = False
+        column = form.column(align=True)
+        for name in ("export_recoveries", "masks", "depth", "paper_form"):
+            column.prop(settings, name)
+        form.row().prop(settings, "mesh_formats")
+        with suppress(MsdaError):
+            paragraph(form, context, f"Exports go to {resolved(settings.export_folder, 'a folder')}")
+
+
+CLASSES = (MSDA_PT_export, MSDA_PT_files)

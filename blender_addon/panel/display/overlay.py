@@ -1,0 +1,137 @@
+"""Drawn over the viewport: what is seen and hidden, the legend, and each comparison's name."""
+
+from contextlib import suppress
+from typing import Any
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from gpu_extras.batch import batch_for_shader
+
+from msda_core.errors import MsdaError
+from msda_core.formats.drawing import Floats
+
+from ...comparison.grades import GRADES, Colour
+from ...comparison.objects import MARKS, marks_of
+from ..actions import live, recovering
+from ..actions.looking import MeshLook, look_at_mesh
+from ..actions.reading import vertex_count
+from ..actions.stage import DRAWING, role, subject, world_corners
+from ..state.scene import model_title
+from .base import QUICK_VERTICES
+
+SEEN: Colour = (0.3, 1.0, 0.45)
+PARTIAL: Colour = (1.0, 0.85, 0.2)
+HIDDEN: Colour = (1.0, 0.35, 0.3)
+WHITE: Colour = (1.0, 1.0, 1.0)
+DASHES = 6  # along a hidden edge, which thus differs in more than colour
+LINE = 17  # pixels from one line of text to the next
+
+
+def draw_in_space() -> None:
+    context: Any = bpy.context
+    settings = context.scene.msda
+    watches_viewport = settings.live and settings.eye == "VIEWPORT"
+    if not (watches_viewport or settings.show_visibility) or (item := subject(context)) is None:
+        return
+    if watches_viewport:  # orbiting changes no data, so a redraw is the only sign of it
+        live.notice_view(context, item)
+    if settings.show_visibility and context.space_data.overlay.show_overlays and role(item) != DRAWING:
+        with suppress(MsdaError):  # the View panel says why
+            if vertex_count(context, item) <= QUICK_VERTICES:
+                _draw_visibility(context, look_at_mesh(context, item))
+
+
+def _draw_visibility(context: Any, look: MeshLook) -> None:
+    sight, scale = look.sight, context.preferences.system.ui_scale
+    points = sight.solid.vertices @ look.to_world[:3, :3].T + look.to_world[:3, 3]
+    ends = points[sight.solid.edges]
+
+    def along(edges: Floats, shares: Floats) -> Floats:
+        return edges[:, :1] + shares[..., None] * (edges[:, 1:] - edges[:, :1])
+
+    partial = ~sight.whole[sight.stretch_edges]
+    gpu.state.blend_set("ALPHA")
+    gpu.state.depth_test_set("NONE")
+    shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    shader.uniform_float("viewportSize", (context.region.width, context.region.height))
+    for lines, colour, width in (
+        (along(ends[~sight.whole], np.linspace(0, 1, 2 * DASHES)), HIDDEN, 1.2),
+        (along(ends[sight.stretch_edges[partial]], sight.stretch_shares[partial]), PARTIAL, 2.5),
+        (ends[sight.whole], SEEN, 2.5),
+    ):
+        shader.uniform_float("lineWidth", width * scale)
+        _draw(shader, "LINES", lines.reshape(-1, 3), colour)
+    # Squares that face the viewer, since the size of a GPU's points differs between Blender's backends.
+    axes = np.array(context.region_data.view_matrix)[:2, :3] * np.ptp(points, axis=0).max()
+    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)]) @ axes
+    for chosen, colour, size in ((~sight.visible, HIDDEN, 0.008), (sight.visible, SEEN, 0.012)):
+        corners = points[chosen, None] + size * square
+        _draw(gpu.shader.from_builtin("UNIFORM_COLOR"), "TRIS", corners.reshape(-1, 3), colour)
+    gpu.state.blend_set("NONE")
+
+
+def _draw(shader: Any, kind: Any, points: Floats, colour: Colour) -> None:
+    if len(points):
+        shader.uniform_float("color", (*colour, 1))
+        batch_for_shader(shader, kind, {"pos": points.tolist()}).draw(shader)
+
+
+def draw_on_screen() -> None:
+    context: Any = bpy.context
+    shown = context.scene.msda.show_legend and context.space_data.overlay.show_overlays
+    if not shown or not context.scene.msda.collection or (item := subject(context)) is None:
+        return
+    targets = {n: t for n, t in recovering.comparisons_of(context.scene, item).items() if t.visible_get()}
+    results = {name: result for name, t in targets.items() if (result := recovering.result_of(t))}
+    if not results:
+        return
+    scale = context.preferences.system.ui_scale
+    blf.size(0, 12 * scale)
+    blf.enable(0, blf.SHADOW)
+    blf.shadow(0, 3, 0, 0, 0, 1)
+    for name, result in results.items():
+        text = model_title(name) + ("" if result.depth_error is None else f": {result.depth_error:.3f}")
+        stale = recovering.is_out_of_date(context, targets[name])
+        _draw_name(context, targets[name], text + " (out of date)" * stale)
+    marks = {
+        name
+        for target in targets.values()
+        for name, mark in marks_of(target).items()
+        if mark.data.splines and not mark.hide_viewport
+    }
+    rows: list[tuple[Colour | None, str]] = []
+    if any(result.depth_error is not None for result in results.values()):
+        rows += [
+            (None, "Depth error"),
+            *((grade.colour, f"{grade.label}: {grade.words}") for grade in GRADES),
+        ]
+    rows += [(mark.colour, mark.title) for name, mark in MARKS.items() if name in marks]
+    _draw_legend(context, rows, scale)
+    blf.disable(0, blf.SHADOW)
+
+
+def _draw_name(context: Any, target: Any, text: str) -> None:
+    """Under the shape, as it is seen."""
+    corners = world_corners(target)
+    places = [location_3d_to_region_2d(context.region, context.region_data, corner) for corner in corners]
+    if None not in places:
+        x, y = np.array(places).T
+        _write(text, x.mean() - blf.dimensions(0, text)[0] / 2, y.min() - LINE, WHITE)
+
+
+def _draw_legend(context: Any, rows: list[tuple[Colour | None, str]], scale: float) -> None:
+    left = next(region.width for region in context.area.regions if region.type == "TOOLS") + 12 * scale
+    for number, (colour, text) in enumerate(reversed(rows)):
+        y = (3 + number) * LINE * scale  # above the place of an operator's folded settings
+        if colour:
+            _write("■", left, y, colour)
+        _write(text, left + LINE * scale * bool(colour), y, WHITE)
+
+
+def _write(text: str, x: float, y: float, colour: Colour) -> None:
+    blf.color(0, *colour, 1)
+    blf.position(0, x, y, 0)
+    blf.draw(0, text)

@@ -1,0 +1,88 @@
+"""The Recover panel, with the comparison's display under it."""
+
+from typing import Any
+
+from msda_core.options import PRIORS
+
+from ...comparison.grades import GRADES, grade_numbers
+from ...comparison.objects import MARKS
+from ..actions import recovering
+from ..actions.stage import subject
+from ..operators.view import SIDES
+from ..state.scene import model_title
+from .base import Folded, Tab, large, swatch
+from .wording import details, headline, paragraph, training, warning
+
+
+class MSDA_PT_recover(Tab):
+    bl_label = "Recover"
+
+    def draw(self, context: Any) -> None:
+        settings, item, form = context.scene.msda, subject(context), self.form()
+        form.prop(settings, "model")
+        form.use_property_split = False
+        if settings.model == recovering.BY_PRIORS:
+            _draw_priors(form.column(align=True), settings.priors)
+        elif settings.model == recovering.FROM_FILE:
+            form.prop(settings, "weights_file", text="")
+        row = large(form).split(factor=0.68, align=True)
+        row.operator("msda.recover", icon="SHADING_SOLID")
+        row.prop(settings, "live", toggle=True)
+        targets = recovering.comparisons_of(context.scene, item) if item else {}
+        for name, target in targets.items():
+            in_full = len(targets) == 1 or name == settings.model
+            _draw_result(form.box().column(align=True), context, name, target, in_full)
+        if targets:
+            row = form.row(align=True)
+            for side in SIDES:
+                row.operator("msda.look", text=side.title()).side = side
+        form.operator("msda.recover_all")
+
+
+def _draw_priors(layout: Any, priors: Any) -> None:
+    for name in PRIORS:
+        row = layout.split(factor=0.65, align=True)
+        row.prop(priors, f"use_{name}")
+        weight = row.row(align=True)
+        weight.active = getattr(priors, f"use_{name}")
+        weight.prop(priors, name, text="")
+
+
+def _draw_result(layout: Any, context: Any, name: str, target: Any, in_full: bool) -> None:
+    result, row = recovering.result_of(target), layout.row(align=True)
+    if result is None or result.depth_error is None:
+        row.label(text=model_title(name))
+    else:
+        swatch(row, GRADES[int(grade_numbers(result.depth_error))].colour, model_title(name))
+    row.operator("msda.remove_comparison", text="", icon="X", emboss=False).model = name
+    if result is None:
+        warning(layout, context, target.msda.problem)
+        return
+    if recovering.is_out_of_date(context, target):
+        warning(layout, context, "Out of date: press Recover")
+    if result.ambiguity and in_full:
+        warning(layout, context, result.ambiguity)
+    for line in (headline(result), *details(result) * in_full, training(result)):
+        paragraph(layout, context, line)
+
+
+class MSDA_PT_display(Folded):
+    bl_label = "Comparison"
+    bl_parent_id = "MSDA_PT_recover"
+
+    def draw(self, context: Any) -> None:
+        settings, layout = context.scene.msda, self.form()
+        layout.use_property_split = False
+        layout.row().prop(settings, "placement", expand=True)
+        column = layout.column(align=True)
+        for name in (*MARKS, "legend"):
+            column.prop(settings, f"show_{name}")
+        paragraph(layout, context, "Depth error is 0 if exact, 1 for a flat answer and 2 for a reversed one.")
+        column = layout.column(align=True)
+        column.scale_y = 0.85
+        for grade in GRADES:
+            swatch(column, grade.colour, f"{grade.label}: {grade.words}")
+        paragraph(layout, context, "SDA is the spread of the angles between edges. A low one proves nothing.")
+
+
+CLASSES = (MSDA_PT_recover, MSDA_PT_display)

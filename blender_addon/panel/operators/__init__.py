@@ -1,0 +1,1 @@
+"""The buttons. Each reads its properties, calls one action and reports."""

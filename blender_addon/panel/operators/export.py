@@ -1,0 +1,123 @@
+"""Export. From a button it runs in slices between Blender's own work, and from a script to its end."""
+
+import time
+from collections import deque
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any
+
+from msda_core.errors import MsdaError
+
+from ...export.running import Progress
+from ..actions.exporting import Task, export_task
+from ..actions.viewport import redraw
+from .base import SubjectAction
+
+SLICE = 0.04  # seconds of work before Blender gets its turn
+REDRAW = 0.2  # seconds between updates of the progress bar
+
+
+@dataclass
+class Run:
+    task: Task
+    steps: Generator[Progress, None, None]
+    timer: Any
+    progress: Progress
+    drawn: float = 0.0
+
+
+running: list[Run] = []  # one at most
+
+
+def stop(context: Any) -> None:
+    while running:
+        run = running.pop()
+        run.steps.close()
+        context.window_manager.event_timer_remove(run.timer)
+        if context.workspace:
+            context.workspace.status_text_set(None)
+        redraw(context)
+
+
+class MSDA_OT_export(SubjectAction):
+    """Write what the camera sees to a new folder. No file is ever replaced"""
+
+    bl_idname = "msda.export"
+    bl_label = "Export"
+    bl_options = set()  # noqa: RUF012
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        if running:
+            return "An export is running: Esc stops it"
+        return None if context.scene.msda.scope == "SET" else super().obstacle(context)
+
+    def act(self, context: Any) -> None:
+        task = export_task(context)
+        deque(task.steps(), maxlen=0)
+        self.finish(context, task)
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        try:
+            task = export_task(context)
+        except (MsdaError, OSError) as error:
+            return self.refuse(error)
+        timer = context.window_manager.event_timer_add(0.001, window=context.window)
+        running.append(Run(task, task.steps(), timer, Progress("Starting", 0, 1)))
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> Any:
+        if not running or (event.type, event.value) == ("ESC", "PRESS"):
+            stop(context)
+            self.report({"WARNING"}, "Export stopped. Press Export again to go on from there")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"PASS_THROUGH"}
+        run, unfinished = running[0], False
+        try:
+            unfinished = _work(context, run)
+        except (MsdaError, OSError) as error:
+            return self.refuse(error)
+        finally:
+            if not unfinished:
+                stop(context)
+        if unfinished:
+            return {"PASS_THROUGH"}
+        self.finish(context, run.task)
+        return {"FINISHED"}
+
+    def cancel(self, context: Any) -> None:
+        stop(context)
+
+    def finish(self, context: Any, task: Task) -> None:
+        manifest, folder = task.export.manifest, task.export.folder.path
+        context.scene.msda.last_export = str(folder)
+        drawings = f"{manifest['drawings']:,} drawing{'s' * (manifest['drawings'] != 1)}"
+        if failures := task.failures():
+            self.report(
+                {"WARNING"}, f"Exported {drawings} to {folder}, with failures. The first: {failures[0]}"
+            )
+        else:
+            self.report({"INFO"}, f"Exported {drawings} to {folder}")
+
+
+def progress_text(progress: Progress) -> str:
+    return f"{progress.stage} {int(progress.done):,} / {progress.total:,}"
+
+
+def _work(context: Any, run: Run) -> bool:
+    """One slice. Returns whether more remains."""
+    start = time.monotonic()
+    for progress in run.steps:
+        run.progress = progress
+        if (now := time.monotonic()) - start > SLICE:
+            if now - run.drawn > REDRAW:
+                run.drawn = now
+                context.workspace.status_text_set(f"MSDA: {progress_text(run.progress)}. Esc stops it")
+                redraw(context)
+            return True
+    return False
+
+
+CLASSES = (MSDA_OT_export,)

@@ -1,0 +1,47 @@
+# mypy: disable-error-code="func-returns-value"
+"""Enabling and disabling the add-on. Disabling leaves nothing behind but the data in the file."""
+
+from typing import Any
+
+import bpy
+
+from .actions import live
+from .display import export, generate, overlay, recover, view
+from .operators import export as export_operators
+from .operators import generate as generate_operators
+from .operators import recipe as recipe_operators
+from .operators import recover as recover_operators
+from .operators import view as view_operators
+from .state import objects, preferences, scene
+
+_STATE = (preferences, objects, scene)
+_OPERATORS = (generate_operators, recipe_operators, view_operators, recover_operators, export_operators)
+_PANELS = (generate, view, recover, export)
+CLASSES: list[Any] = [item for module in (*_STATE, *_OPERATORS, *_PANELS) for item in module.CLASSES]
+CHANGES: tuple[Any, ...] = (bpy.app.handlers.depsgraph_update_post, bpy.app.handlers.frame_change_post)
+
+_types: Any = bpy.types
+_drawers: list[Any] = []
+
+
+def register() -> None:
+    for item in CLASSES:
+        bpy.utils.register_class(item)
+    _types.Object.msda = bpy.props.PointerProperty(type=objects.MSDA_object)
+    _types.Scene.msda = bpy.props.PointerProperty(type=scene.MSDA_scene)
+    for handlers in CHANGES:
+        handlers.append(live.on_change)
+    for draw, stage in ((overlay.draw_in_space, "POST_VIEW"), (overlay.draw_on_screen, "POST_PIXEL")):
+        _drawers.append(_types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
+
+
+def unregister() -> None:
+    export_operators.stop(bpy.context)
+    live.cancel_request()
+    while _drawers:
+        _types.SpaceView3D.draw_handler_remove(_drawers.pop(), "WINDOW")
+    for handlers in CHANGES:
+        handlers.remove(live.on_change)
+    del _types.Scene.msda, _types.Object.msda
+    for item in reversed(CLASSES):
+        bpy.utils.unregister_class(item)

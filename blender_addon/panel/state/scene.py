@@ -1,0 +1,199 @@
+# mypy: disable-error-code="valid-type,func-returns-value"
+"""The panel's settings, as `Scene.msda`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Collection, Object, PropertyGroup
+
+from msda_core.errors import MsdaError
+from msda_core.options import DEFAULT_MODEL, MODELS, PRIORS
+
+from ...export.mesh_files import MESH_FORMATS
+from ...images.rendering import STYLES
+from ...presets.files import DEFAULT_PRESET, load_preset, shipped_presets
+from ...presets.schema import MAX_COUNT
+from ...shapes.operation import MAX_SEED
+from ..actions import generating, recovering, showing, stage
+from ..actions.exporting import NO_IMAGES
+from .fields import Callback, menu_items, path_property, title
+
+MODEL_TITLES = {"msda": "MSDA", recovering.BY_PRIORS: "Chosen Priors", recovering.FROM_FILE: "Weights File"}
+
+
+def model_title(name: str) -> str:
+    return MODEL_TITLES.get(name, title(name))
+
+
+def _with_subject(action: Callable[[Any, Any], object]) -> Callback:
+    """A property's callback cannot report, so the panel shows its fault."""
+
+    def update(_: Any, context: Any) -> None:
+        settings = context.scene.msda
+        settings.problem = ""
+        try:
+            context.view_layer.update()
+            if item := stage.subject(context):
+                action(context, item)
+        except (MsdaError, OSError) as error:
+            settings.problem = str(error)
+
+    return update
+
+
+@_with_subject
+def _regenerate(context: Any, item: Any) -> None:
+    if item == generating.replaceable(context):
+        generating.generate(context)
+
+
+@_with_subject
+def _recover_if_live(context: Any, item: Any) -> None:
+    if context.scene.msda.live:
+        recovering.recover(context, item, recovering.chosen_model(context.scene.msda))
+
+
+@_with_subject
+def _arrange(context: Any, item: Any) -> None:
+    recovering.arrange(context.scene, item)
+    showing.keep_in_sight(context, item)
+
+
+def _start_preset(settings: Any, context: Any) -> None:
+    settings.count, settings.index = 0, 0  # which regenerates
+
+
+def _switch(name: str, description: str, default: bool = False, update: Callback | None = None) -> Any:
+    return BoolProperty(name=name, description=description, default=default, options=set(), update=update)
+
+
+def _menu(
+    name: str, default: str, entries: dict[str, tuple[str, str]], update: Callback | None = None
+) -> Any:
+    return EnumProperty(name=name, items=menu_items(entries), default=default, options=set(), update=update)
+
+
+class MSDA_priors(PropertyGroup):
+    def chosen(self) -> dict[str, float]:
+        ticked = (name for name in PRIORS if getattr(self, f"use_{name}"))
+        return {name: float(f"{getattr(self, name):.7g}") for name in ticked}
+
+
+MSDA_priors.__annotations__ = {
+    f"use_{name}": _switch(model_title(name), text, name in ("msda", "symmetry"), _recover_if_live)
+    for name, text in PRIORS.items()
+} | {
+    name: FloatProperty(
+        name="Weight", description=text, default=1, min=0.001, max=1000, soft_max=10, update=_recover_if_live
+    )
+    for name, text in PRIORS.items()
+}
+
+
+class MSDA_scene(PropertyGroup):
+    collection: PointerProperty(type=Collection)
+    latest: PointerProperty(type=Object)
+    problem: StringProperty()
+    last_export: StringProperty()
+
+    preset: _menu(
+        "Preset",
+        DEFAULT_PRESET,
+        {name: (title(name), load_preset(name).description) for name in shipped_presets()}
+        | {generating.PRESET_FILE: ("Preset File", "A TOML file, such as Save as Preset writes")},
+        _start_preset,
+    )
+    preset_file: path_property("File", "A preset, as a TOML file", update=_start_preset)
+    seed: IntProperty(
+        name="Seed",
+        description="The same seed gives the same objects",
+        min=0,
+        max=MAX_SEED,
+        update=_regenerate,
+    )
+    index: IntProperty(
+        name="Object", description="Its number in the set, from 0", min=0, max=MAX_COUNT, update=_regenerate
+    )
+
+    eye: _menu(
+        "Seen From",
+        "PRESET",
+        {
+            "PRESET": ("Preset's Camera", "A generated object's own camera; for other meshes, the scene's"),
+            "SCENE": ("Scene Camera", "The camera that the scene renders with"),
+            "VIEWPORT": ("Viewport", "Your own point of view in the 3D Viewport"),
+        },
+    )
+    see_through: _switch("See-Through", "The drawing holds hidden vertices and edges too, as of a wire frame")
+    show_visibility: _switch(
+        "Mark What Is Seen", "Mark visible and hidden vertices and edges in the viewport"
+    )
+
+    model: _menu(
+        "Model",
+        DEFAULT_MODEL,
+        {name: (model_title(name), text) for name, text in MODELS.items()}
+        | {
+            name: (model_title(name), text)
+            for name, text in (
+                (
+                    recovering.BY_PRIORS,
+                    "Only the priors that you tick, with no network trained on true depth",
+                ),
+                (recovering.FROM_FILE, "A network that `msda_core train` made"),
+            )
+        },
+        _recover_if_live,
+    )
+    priors: PointerProperty(type=MSDA_priors)
+    weights_file: path_property("Weights", "A file that `msda_core train` wrote", update=_recover_if_live)
+    live: _switch(
+        "Live", "Recover again whenever the object, its mesh or the camera changes", False, _recover_if_live
+    )
+    placement: _menu(
+        "Placement",
+        "OVER",
+        {
+            "OVER": ("Overlaid", "The latest comparison stands on the camera's rays, over its stimulus"),
+            "BESIDE": ("Beside", "Comparisons stand in a row beside their stimulus"),
+        },
+        _arrange,
+    )
+    show_errors: _switch("Error Lines", "A line from each recovered vertex to its true place", True, _arrange)
+    show_truth: _switch("True Edges", "The drawing's edges at their true depth", True, _arrange)
+    show_back: _switch("Inferred Back", "The hidden edges that the model infers, if any", True, _arrange)
+    show_mirrors: _switch("Mirror Planes", "The mirror planes that the model found, if any", False, _arrange)
+    show_legend: _switch("Legend", "The colours' key and the models' names, in the viewport", True)
+
+    scope: _menu(
+        "What",
+        "VIEW",
+        {
+            "VIEW": ("Current View", "This object, as it is seen now"),
+            "VIEWS": ("All Views", "This object, in each of the preset's views"),
+            "SET": ("Whole Set", "Every object of the preset under Generate, in every view"),
+        },
+    )
+    count: IntProperty(
+        name="Objects", description="How many; 0 takes the preset's number", min=0, max=MAX_COUNT
+    )
+    export_folder: path_property(
+        "Folder",
+        "Each export gets a new folder in here. // is beside the .blend file, or your home until it is saved",
+        "DIR_PATH",
+        default="//msda_export",
+    )
+    images: _menu("Images", NO_IMAGES, {name: (title(name), "") for name in (NO_IMAGES, *STYLES)})
+    masks: _switch("Masks", "A black and white PNG of each view")
+    depth: _switch("Depth Maps", "A depth map of each view, as .npy")
+    paper_form: _switch("Paper's Form", "Each drawing as the paper's vertices and connection vector")
+    export_recoveries: _switch("Recoveries", "Recover each drawing with the model chosen under Recover")
+    mesh_formats: EnumProperty(
+        name="Meshes",
+        items=[(name, name.upper(), "Each object as a mesh file") for name in MESH_FORMATS],
+        options={"ENUM_FLAG"},
+    )
+
+
+CLASSES = (MSDA_priors, MSDA_scene)
