@@ -1,0 +1,1 @@
+"""What models and controls predict for a stimulus set, and how that compares with people."""
