@@ -1,6 +1,8 @@
 """From drawings to recoveries: the one path that the API, the CLI and the add-on all take."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import tee
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +22,8 @@ from .options import DEFAULT_MODEL
 from .priors.catalogue import PriorChoice, Theory
 
 WINDOW_VERTICES = 40_000  # read ahead: enough to fill batches of each size, and it bounds memory
+
+Pair = tuple[Drawing | Unreadable, Recovery | Failure]
 
 
 def recover(
@@ -56,6 +60,17 @@ def recover_stream(
     loaded = DirectModel(Theory(priors)) if priors is not None else load_model(model)
     chosen = choose_backend(backend, device)
     return (result for window in _windows(drawings) for result in _recover_all(window, loaded, chosen, seed))
+
+
+def with_recoveries(
+    drawings: Iterable[Drawing | Unreadable], model: ModelChoice, **settings: Any
+) -> Iterator[Pair]:
+    """As `recover_stream`, with each result beside its drawing."""
+    mine, theirs = tee(drawings)
+    return (
+        (drawing, result)
+        for result, drawing in zip(recover_stream(theirs, model, **settings), mine, strict=True)
+    )
 
 
 def _windows(drawings: Iterable[Drawing | Unreadable]) -> Iterator[list[Drawing | Unreadable]]:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import MsdaError
-from . import convert, evaluate, recover, train
+from . import convert, evaluate, recover, report, reproduce, train
 
-COMMANDS = (recover, evaluate, convert, train)
+COMMANDS = (recover, evaluate, convert, train, reproduce, report)
 INTERRUPTED, CLOSED_PIPE = 130, 141  # as shells report those signals
 
 
@@ -35,5 +35,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit
         return CLOSED_PIPE
     except (MsdaError, OSError) as error:
-        print(f"msda_core: {error}", file=sys.stderr)
+        if str(error):  # else its one cause is printed already
+            print(f"msda_core: {error}", file=sys.stderr)
         return 2

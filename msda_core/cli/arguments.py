@@ -11,12 +11,26 @@ PRIORS_HELP = f"such as msda,symmetry=2; from {', '.join(PRIORS)}"
 
 def add_inputs(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "inputs", nargs="+", type=Path, metavar="INPUT", help="a .jsonl or .json file, or an export folder"
+        "inputs",
+        nargs="+",
+        type=Path,
+        metavar="INPUT",
+        help="an export folder, or a .jsonl, .json, .svg, .csv, .tsv, .txt or .pickle file",
     )
 
 
-def add_output(parser: ArgumentParser) -> None:
-    parser.add_argument("-o", "--out", type=Path, help="the file to write (default: standard output)")
+def add_distance(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--distance",
+        type=float,
+        help="take drawings that name no camera as perspective, from this far away in their own units",
+    )
+
+
+def add_output(parser: ArgumentParser, formats: str = "") -> None:
+    parser.add_argument(
+        "-o", "--out", type=Path, help=f"the file to write (default: standard output){formats}"
+    )
     parser.add_argument("--overwrite", action="store_true", help="let -o replace a file of another kind")
 
 

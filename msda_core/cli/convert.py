@@ -3,13 +3,14 @@
 from argparse import ArgumentParser, Namespace
 
 from ..errors import DrawingError
-from .arguments import add_inputs, add_output
+from .arguments import add_distance, add_inputs, add_output
 from .output import Tally, results_file, with_progress
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_inputs(parser)
     add_output(parser)
+    add_distance(parser)
     parser.add_argument(
         "--to", choices=("jsonl", "paper"), help="default: paper if -o ends in .txt, else jsonl"
     )
@@ -21,7 +22,7 @@ def run(options: Namespace) -> int:
     from ..formats.reading import Unreadable, stream_drawings
 
     as_text = options.to == "paper" if options.to else str(options.out).lower().endswith(".txt")
-    drawings, tally = stream_drawings(options.inputs), Tally()
+    drawings, tally = stream_drawings(options.inputs, options.distance), Tally()
     # Drawings are a user's source data, so no earlier file counts as ours to replace.
     with results_file(options, opening=None) as file:
         for item in with_progress(drawings):

@@ -22,13 +22,7 @@ def results_file(options: Namespace, opening: str | None) -> Iterator[TextIO]:
     if path is None:
         yield sys.stdout
         return
-    if path.is_dir():
-        raise MsdaError(f"{path} is a folder, and -o needs a file name")
-    if path.is_file() and not options.overwrite:
-        with path.open("rb") as file:
-            start = file.read(100)
-        if start and not (opening and start.startswith(opening.encode())):
-            raise MsdaError(f"{path} exists: choose another name, or give --overwrite")
+    check_replaceable(options, opening)
     try:
         with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
             yield file
@@ -36,6 +30,17 @@ def results_file(options: Namespace, opening: str | None) -> Iterator[TextIO]:
         if error.filename is not None or isinstance(error, BrokenPipeError):
             raise
         raise MsdaError(f"cannot write {path}: {error.strerror}") from None
+
+
+def check_replaceable(options: Namespace, opening: str | None) -> None:
+    path = options.out
+    if path.is_dir():
+        raise MsdaError(f"{path} is a folder, and -o needs a file name")
+    if path.is_file() and not options.overwrite:
+        with path.open("rb") as file:
+            start = file.read(100)
+        if start and not (opening and start.startswith(opening.encode())):
+            raise MsdaError(f"{path} exists: choose another name, or give --overwrite")
 
 
 def with_progress(items: Iterable[Item]) -> Iterable[Item]:
@@ -60,10 +65,13 @@ class Tally:
                 file=sys.stderr,
             )
 
-    def status(self) -> int:
-        """Raises if nothing was usable, so that an earlier result is not replaced by errors."""
+    def check_any_done(self) -> None:
+        """Called before a file is closed, so that an earlier result is not replaced by errors alone."""
         if not self.done:
-            raise MsdaError("no drawing could be used")
+            raise MsdaError("no drawing could be used" if self.failed > 1 else "")
+
+    def status(self) -> int:
+        self.check_any_done()
         if self.failed:
             print(f"msda_core: {self.failed:,} of {self.done + self.failed:,} failed", file=sys.stderr)
         return int(self.failed > 0)

@@ -15,6 +15,7 @@ from .vectors import cross, dot, unit
 
 UNPAIRED = -1
 FEWEST_PAIRED = 4  # vertices: any one pair has a mirror plane
+TRUSTED_SLACK = 0.3
 VOTERS = 64
 WEAKEST_MATCH = 0.03
 
@@ -76,7 +77,7 @@ def _seeds(batch: Batch, points: Floats, slack: Floats, tries: int) -> Indices:
     fit = squares / (squares + 2) / (1 + np.maximum(squares - 2 * np.abs(overlap), 0) / _square(2 * slack))
     fit = np.triu(fit * (batch.edge_mask[:, :, None] & batch.edge_mask[:, None]), 1).reshape(len(batch), -1)
 
-    voters = min(max(VOTERS, 4 * tries, 2 * batch.edges.shape[1]), 1024, fit.shape[1])
+    voters = min(max(VOTERS, 2 * tries, 2 * batch.edges.shape[1]), 1024, fit.shape[1])
     best = np.sort(np.argpartition(-fit, voters - 1, axis=1)[:, :voters], axis=1)
     first, second = np.divmod(best, batch.edges.shape[1])
     sources, images = batch.edges[rows, first], batch.edges[rows, second]
@@ -144,6 +145,8 @@ def _affinity(
     off_line += 1
     miss *= miss
     miss *= off_line
+    # A vertex is always on its own line, so only a good guess can put it on the plane.
+    np.einsum("bsii->bsi", miss)[...] *= np.maximum(_square(depth_slack / TRUSTED_SLACK), 1)
     return np.reciprocal(miss, out=miss)
 
 

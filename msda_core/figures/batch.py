@@ -72,6 +72,7 @@ class Batch:
 
     def centred(self, z: Floats) -> Floats:
         """The same shapes with mean depth 0: shifted if orthographic, else scaled about the eye."""
+        z = np.minimum(z, 0.95 / np.maximum(self.perspective, 1e-9)[:, None])  # in front of the eye
         mean = self.mean(z)
         return (z - mean) / (1 - self.perspective[:, None] * mean) * self.vertex_mask
 

@@ -63,7 +63,8 @@ class Drawing:
         return z
 
     @classmethod
-    def from_json(cls, record: Any) -> "Drawing":
+    def from_json(cls, record: Any, distance: float | None = None) -> "Drawing":
+        """`distance` serves a record that names no camera."""
         if not isinstance(record, Mapping):
             raise DrawingError("a drawing must be a JSON object with 'vertices' and 'edges'")
         details = dict(record)
@@ -76,7 +77,7 @@ class Drawing:
         return cls(
             vertices=details.pop("vertices"),
             edges=details.pop("edges"),
-            distance=_eye_distance(details.pop("camera", None), details),
+            distance=_eye_distance(details.pop("camera", None), details, distance),
             id=None if name is None else str(name),
             details=details,
         )
@@ -95,12 +96,12 @@ class Drawing:
         }
 
 
-def _eye_distance(camera: Any, details: Mapping[str, Any]) -> Any:
+def _eye_distance(camera: Any, details: Mapping[str, Any], default: float | None) -> Any:
     if camera is None:
         # A misspelt key would silently turn a perspective drawing into an orthographic one.
         if stray := [key for key in details if key.strip().lower() in ("camera", "projection", "distance")]:
             raise DrawingError(f'{stray[0]!r} is unknown: write "camera": {{"projection", "distance"}}')
-        return None
+        return default
     if not isinstance(camera, Mapping) or "projection" not in camera:
         raise DrawingError("'camera' needs a 'projection': 'perspective' or 'orthographic'")
     projection = str(camera["projection"]).strip().lower()

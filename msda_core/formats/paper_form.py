@@ -2,6 +2,7 @@
 
 import json
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ FORMAT = "msda-paper-form/1"
 MAX_VERTICES = 2000  # the vector grows with their square
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=16)
 def vertex_pairs(count: int) -> tuple[Indices, Indices]:
     """Every pair (i, j) in Algorithm 1's order: those one step apart, then two steps, and so on."""
     first, second = np.triu_indices(count, 1)
@@ -31,6 +32,10 @@ def connection_vector(edges: Indices, count: int) -> Indices:
     vector = np.zeros(count * (count - 1) // 2, dtype=np.int64)
     vector[pair_positions(edges, count)] = 1
     return vector
+
+
+def edges_of_connections(vector: Any, count: int) -> Indices:
+    return np.stack(vertex_pairs(count), axis=1)[vector != 0]
 
 
 def paper_form(drawing: Drawing) -> str:

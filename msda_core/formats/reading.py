@@ -1,6 +1,7 @@
-"""Streams drawings from files and export folders."""
+"""Streams drawings and recoveries from files and export folders."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -8,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import DrawingError, MsdaError
+from ..importing.files import SUFFIXES, import_file
 from .drawing import Drawing
 from .export_folder import DRAWINGS, RECOVERIES, export_files
 from .recovery import Failure, Recovery, result_from_json
 
+JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
 MAX_JSON_BYTES = 256 << 20  # of a .json file or one .jsonl line, which are parsed whole
 
 Source = str | PathLike[str]
@@ -25,9 +28,9 @@ class Unreadable:
     message: str
 
 
-def read_drawings(*sources: Source) -> list[Drawing]:
+def read_drawings(*sources: Source, distance: float | None = None) -> list[Drawing]:
     """Every drawing in these files and export folders. The first bad one raises `DrawingError`."""
-    return list(every_drawing(stream_drawings(sources)))
+    return list(every_drawing(stream_drawings(sources, distance)))
 
 
 def every_drawing(items: Iterable[Drawing | Unreadable]) -> Iterator[Drawing]:
@@ -37,23 +40,37 @@ def every_drawing(items: Iterable[Drawing | Unreadable]) -> Iterator[Drawing]:
         yield item
 
 
-def stream_drawings(sources: Iterable[Source]) -> Iterator[Drawing | Unreadable]:
-    """Drawings one at a time. A missing source raises at once, before anything is read."""
-    return (item for path in input_files(sources) for item in _drawings_in(path))
+def stream_drawings(
+    sources: Iterable[Source], distance: float | None = None
+) -> Iterator[Drawing | Unreadable]:
+    """Drawings one at a time. A missing source raises at once, before anything is read.
+
+    Drawings that name no camera are orthographic, or in perspective from `distance` if that is given.
+    """
+    if distance is not None and not 0 < distance < math.inf:
+        raise MsdaError(f"the eye's distance must be above 0, not {distance}")
+    files = input_files(sources)
+    for path in files:
+        if path.is_file() and path.suffix.lower() not in JSON_SUFFIXES + SUFFIXES:
+            raise MsdaError(
+                f"{path} is none of the formats that are read: {', '.join(JSON_SUFFIXES + SUFFIXES)}"
+            )
+    return _drawings_in_files(files, distance)
 
 
 def stream_recoveries(sources: Iterable[Source]) -> Iterator[Recovery | Failure]:
     """What `recover` wrote, from files and export folders."""
     for path in input_files(sources, RECOVERIES):
-        for place, record in json_records(path):
-            if isinstance(record, Unreadable):
-                raise MsdaError(record.message)
-            try:
-                yield result_from_json(record)
-            except (KeyError, TypeError, ValueError) as error:
-                raise MsdaError(
-                    f"{path}, {place}: not a recovery that this version reads ({error})"
-                ) from None
+        try:
+            for place, record in json_records(path):
+                if isinstance(record, DrawingError):
+                    raise MsdaError(f"{place}: {record}")
+                try:
+                    yield result_from_json(record)
+                except (KeyError, TypeError, ValueError) as error:
+                    raise MsdaError(f"{place}: not a recovery that this version reads ({error})") from None
+        except MsdaError as error:
+            raise MsdaError(f"{path}: {error}") from None
 
 
 def input_files(sources: Iterable[Source], name_in_export: str = DRAWINGS) -> list[Path]:
@@ -66,53 +83,68 @@ def input_files(sources: Iterable[Source], name_in_export: str = DRAWINGS) -> li
 
 
 def json_records(path: Path) -> Iterator[tuple[str, Any]]:
-    """Each record of a .jsonl or .json file with its place, or an `Unreadable` where it is no JSON."""
-    suffix = path.suffix.lower()
-    if suffix not in (".json", ".jsonl") and path.is_file():
-        raise MsdaError(f"{path} is neither a .jsonl nor a .json file")
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            if suffix == ".json":
-                content = _parsed(file.read(MAX_JSON_BYTES + 1), path, "")
-                if isinstance(content, Unreadable):
-                    raise MsdaError(content.message)
-                for number, record in enumerate(content if isinstance(content, list) else [content], 1):
-                    yield f"item {number}", record
-            else:
-                for number, line in enumerate(iter(lambda: file.readline(MAX_JSON_BYTES + 1), ""), 1):
-                    if not line.isspace():
-                        yield f"line {number}", _parsed(line, path, f", line {number}")
-    except UnicodeDecodeError:
-        raise MsdaError(f"{path} is not UTF-8 text: save it as UTF-8") from None
-
-
-def _parsed(text: str, path: Path, place: str) -> Any:
-    if len(text) > MAX_JSON_BYTES:
-        raise MsdaError(f"{path}{place} is over the limit of {MAX_JSON_BYTES >> 20} MB")
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        fault = f"{error.msg}, at column {error.colno}" + ("" if place else f" of line {error.lineno}")
-    except (RecursionError, ValueError):
-        fault = "nested too deeply, or with too long a number"
-    return Unreadable(f"{path.name}{place}", f"{path}{place}: not valid JSON ({fault})")
-
-
-def _drawings_in(path: Path) -> Iterator[Drawing | Unreadable]:
-    place = None
-    for place, record in json_records(path):
-        if isinstance(record, Unreadable):
-            yield record
-            continue
-        if isinstance(record, dict) and str(record.get("format")).startswith("msda-recovery/"):
-            raise MsdaError(f"{path} holds recoveries, not drawings (`evaluate` takes them by --recoveries)")
-        default_id = f"{path.name}, {place}"
-        try:
-            drawing = Drawing.from_json(record)
-        except DrawingError as error:
-            name = record.get("id", default_id) if isinstance(record, dict) else default_id
-            yield Unreadable(str(name), f"{path}, {place}: {error}")
+    """Each record of a .jsonl or .json file with its place, or a `DrawingError` where it is no JSON."""
+    with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
+        if path.suffix.lower() == ".json":
+            if isinstance(content := _parsed(file.read(MAX_JSON_BYTES + 1)), DrawingError):
+                raise content
+            for number, record in enumerate(content if isinstance(content, list) else [content], 1):
+                yield f"item {number}", record
         else:
-            yield drawing if drawing.id is not None else replace(drawing, id=default_id)
-    if place is None:
-        raise MsdaError(f"{path} holds no drawings")
+            for number, line in enumerate(iter(lambda: file.readline(MAX_JSON_BYTES + 1), ""), 1):
+                if not line.isspace():
+                    yield f"line {number}", _parsed(line.rstrip("\n"))
+
+
+def _parsed(text: str) -> Any:
+    if len(text) > MAX_JSON_BYTES:
+        raise MsdaError(f"it has a record over the limit of {MAX_JSON_BYTES >> 20} MB")
+    try:
+        text.encode()
+        return json.loads(text)
+    except UnicodeEncodeError:
+        return DrawingError("it is not UTF-8 text: save it as UTF-8")
+    except json.JSONDecodeError as error:
+        line = f" of line {error.lineno}" if "\n" in text else ""
+        return DrawingError(f"not valid JSON ({error.msg}, column {error.colno}{line})")
+    except (RecursionError, ValueError):
+        return DrawingError("its JSON is nested too deeply, or has too long a number")
+
+
+def _drawings_in_files(files: list[Path], distance: float | None) -> Iterator[Drawing | Unreadable]:
+    while files:
+        path, count = files.pop(0), 0
+        try:
+            for place, name, item in _items(path, files, distance):
+                count += 1
+                name = f"{path.name}, {place}" if name is None else str(name)
+                if isinstance(item, DrawingError):
+                    yield Unreadable(name, f"{path}, {place}: {item}")
+                else:
+                    yield item if item.id == name else replace(item, id=name)
+            if not count:
+                raise MsdaError("it holds no drawings")
+        except MsdaError as error:  # the other files go on
+            yield Unreadable(path.name, f"{path}: {error}")
+
+
+def _items(
+    path: Path, later: list[Path], distance: float | None
+) -> Iterator[tuple[str, Any, Drawing | DrawingError]]:
+    """Each one's place, its own name if it has one, and the drawing or its fault."""
+    if path.suffix.lower() in SUFFIXES:
+        for number, item in enumerate(import_file(path, later, distance), 1):
+            yield f"drawing {number}", getattr(item, "id", None), item
+        return
+    for place, record in json_records(path):
+        name = record.get("id") if isinstance(record, dict) else None
+        if isinstance(record, dict) and str(record.get("format")).startswith("msda-recovery/"):
+            raise MsdaError("it holds recoveries, not drawings (`evaluate` takes them by --recoveries)")
+        try:
+            yield (
+                place,
+                name,
+                record if isinstance(record, DrawingError) else Drawing.from_json(record, distance),
+            )
+        except DrawingError as error:
+            yield place, name, error

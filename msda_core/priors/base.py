@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -32,10 +32,11 @@ class Prior(ABC):
     parameter_count: ClassVar[int] = 0
     strength: ClassVar[float] = 1.0  # scales its cost, so that weight 1 is a fair match for the others
     reversible: ClassVar[bool] = True  # False if, in perspective, it tells a shape from its depth reversal
+    needs_guess: ClassVar[bool] = False  # True to get the other priors' answer as its guess
 
     @abstractmethod
     def terms(self, batch: Batch, guess: Floats) -> list["Terms"]:
-        """Where it applies, judged from the drawings and a rough, convex guess (B, N) at their depth."""
+        """Where it applies, judged from the drawings and a rough guess (B, N) at their depth."""
 
     @abstractmethod
     def measure(self, points: Array, parameters: Array) -> Measure:
@@ -53,6 +54,7 @@ class Terms:
     prior: Prior
     vertices: Array  # (B, T, K)
     weights: Array  # (B, T): multiplies the squared residuals
+    start: Array | None = None  # (B, N) depths that meet the terms, if the prior can tell them outright
 
     def take(self, rows: Array) -> "Terms":
         return Terms(self.prior, self.vertices[rows], self.weights[rows])
@@ -65,7 +67,7 @@ class Terms:
         return Terms(self.prior, self.vertices[rows, order], self.weights[rows, order])
 
     def weighted(self, factor: Array) -> "Terms":
-        return Terms(self.prior, self.vertices, self.weights * factor)
+        return replace(self, weights=self.weights * factor)
 
 
 def joined(parts: Sequence[Terms]) -> Terms:

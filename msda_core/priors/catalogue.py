@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import MsdaError
 from ..figures.batch import Batch
-from ..figures.convexity import dome
+from ..formats.drawing import Floats
 from .angles import EqualAngles, RightAngles
 from .base import Prior, Terms
 from .compactness import Compactness
@@ -41,9 +41,9 @@ class Theory:
     def __str__(self) -> str:
         return ",".join(p.name if w == 1 else f"{p.name}={w:g}" for p, w in self.weights.items())
 
-    def terms(self, batch: Batch) -> list[Terms]:
+    def terms(self, batch: Batch, guess: Floats) -> list[Terms]:
         """Their cost is the sum of weight × strength × mean squared residual, times the corner count."""
-        guess, corners, terms = dome(batch), batch.corner_mask.sum(1, keepdims=True), []
+        corners, terms = batch.corner_mask.sum(1, keepdims=True), []
         heaviest = max(self.weights.values())  # only ratios matter, and the solver's damping expects 1
         for prior, weight in self.weights.items():
             own = prior.terms(batch, guess)

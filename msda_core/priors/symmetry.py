@@ -1,5 +1,7 @@
 """The prior that a shape is its own mirror image."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..arrays import Array, namespace, row_numbers, zeros
@@ -19,12 +21,15 @@ class Mirror(Prior):
     parameter_count = 4
     strength = 10.0
     reversible = False
+    needs_guess = True
 
     def terms(self, batch: Batch, guess: Floats) -> list[Terms]:
         """The one best plane. With so rough a guess, many are tried and the drawing decides."""
-        tries = int(np.clip(2e5 / guess.shape[1] ** 2, 4, 96))
-        mirrors = propose_mirrors(batch, guess, np.full(len(batch), 0.5), (0.015, 0.006, 0.004), 1, tries)
-        return [mirror_terms(mirrors.partners[:, 0])]
+        tries = int(np.clip(2e5 / guess.shape[1] ** 2, 4, 256))
+        mirrors = propose_mirrors(batch, guess, np.full(len(batch), 0.8), (0.006, 0.003), 1, tries)
+        partners = mirrors.partners[:, 0]
+        start = mirrored_depths(batch, partners, mirrors.planes[:, 0], guess)
+        return [replace(mirror_terms(partners), start=start)]
 
     def measure(self, points: Array, parameters: Array) -> Measure:
         normal, inverse_length = unit(parameters[:3])
@@ -60,6 +65,19 @@ def mirror_terms(partners: Indices) -> Terms:
     own = np.broadcast_to(np.arange(partners.shape[1]), partners.shape)
     pairs = np.stack([own, np.maximum(partners, 0)], axis=2)
     return Terms(Mirror(), pairs, (partners >= own) * 1.0).packed()
+
+
+def mirrored_depths(batch: Batch, partners: Indices, planes: Floats, guess: Floats) -> Floats:
+    """Each paired vertex where its ray, reflected, meets its partner's ray. The others keep the guess."""
+    rows, matched = np.arange(len(batch))[:, None], partners != UNPAIRED
+    points = batch.points(guess)
+    gaps = reflected(points, planes) - points[rows, partners]
+    own, other = reflected(batch.rays, planes * [1, 1, 1, 0]), batch.rays[rows, partners]
+    a, b, c = (own * own).sum(2) + 1e-4, (own * other).sum(2), (other * other).sum(2) + 1e-4
+    z = guess + (b * (other * gaps).sum(2) - c * (own * gaps).sum(2)) / (a * c - b * b)
+    among = replace(batch, vertex_mask=matched | ~matched.any(1, keepdims=True))
+    z = among.centred(z.clip(-20, 20)) + among.mean(guess)
+    return np.where(matched, z, guess).clip(-5, 5)
 
 
 def fitted_planes(points: Floats, partners: Indices) -> Floats:

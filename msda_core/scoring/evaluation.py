@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import tee, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +12,8 @@ from ..errors import DrawingError, MsdaError
 from ..formats.drawing import Drawing
 from ..formats.reading import Unreadable, stream_recoveries
 from ..formats.recovery import Failure, Provenance, Recovery
-from ..models.loading import ModelChoice
-from ..recovering import recover_stream
+from ..recovering import Pair
 from .scores import Score, score, summarise
-
-Pair = tuple[Drawing | Unreadable, Recovery | Failure]
-
-
-def with_new_recoveries(
-    drawings: Iterable[Drawing | Unreadable], model: ModelChoice, **settings: Any
-) -> Iterator[Pair]:
-    mine, theirs = tee(drawings)
-    return zip(mine, recover_stream(theirs, model, **settings), strict=True)
 
 
 def with_stored_recoveries(drawings: Iterable[Drawing | Unreadable], path: Path) -> Iterator[Pair]:

@@ -10,6 +10,7 @@ from ..formats.corners import angles_at, corners
 from ..formats.drawing import Drawing
 from ..formats.recovery import Recovery
 from .depth import depth_error
+from .structure import StructureScore, score_structure, summarise_structure
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Score:
     angle_error: float
     sda: float
     true_sda: float
+    uncertainty: float | None = None
+    structure: StructureScore | None = None
 
 
 def score(drawing: Drawing, recovery: Recovery) -> Score:
@@ -33,6 +36,8 @@ def score(drawing: Drawing, recovery: Recovery) -> Score:
         float(np.sqrt(np.mean((angles - true_angles) ** 2))),
         float(angles.std()),
         float(true_angles.std()),
+        recovery.uncertainty,
+        score_structure(drawing, recovery),
     )
 
 
@@ -41,7 +46,7 @@ def summarise(scores: Sequence[Score]) -> dict[str, Any]:
     if not scores:
         return {}
     errors = np.array([item.depth_error for item in scores])
-    return {
+    summary: dict[str, Any] = {
         "depth_error": float(np.median(errors)),
         "depth_error_p90": float(np.percentile(errors, 90)),
         "worse_than_flat": float(np.mean(errors > 1)),
@@ -50,3 +55,21 @@ def summarise(scores: Sequence[Score]) -> dict[str, Any]:
             for name in ("angle_error", "sda", "true_sda")
         },
     }
+    if structures := [item.structure for item in scores if item.structure is not None]:
+        summary |= summarise_structure(structures)
+    if all(item.uncertainty is not None for item in scores):
+        summary["uncertainty_rank_correlation"] = _rank_correlation(
+            [item.uncertainty for item in scores], errors
+        )
+    return summary
+
+
+def _rank_correlation(first: Any, second: Any) -> float | None:
+    """Spearman's. SciPy's would double the time that `evaluate` takes on a small set, just to import."""
+    ranks = []
+    for values in (first, second):
+        _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+        if len(counts) < 3:
+            return None
+        ranks.append((np.cumsum(counts) - counts / 2)[places])
+    return float(np.corrcoef(ranks)[0, 1])

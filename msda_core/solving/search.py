@@ -15,18 +15,18 @@ from .problem import Problem
 
 # Each start is (size in spreads, smoothing passes over the edges). Most are near flat. Negative passes
 # roughen, which folds the drawing like an accordion: on quadrilateral faces that is SDA's lowest minimum.
-STARTS = (*[(0.05, 0)] * 5, (0.3, 0), (1.0, 3), (1.5, 6), (1.0, -3), (2.0, -20))
+STARTS = (*[(0.05, 0)] * 4, (0.3, 0), (1.0, 3), (1.5, 6), (1.0, -3), (2.0, -20))
 # (candidates for each drawing, steps): poor starts show early, so only the best are taken to the end.
-ROUNDS = ((len(STARTS), 5), (2, 8), (1, 20))
+ROUNDS = ((len(STARTS) + 1, 5), (2, 8), (1, 20))
 TOLERANCE = 1e-4
 
 
-def starting_depths(batch: Batch, seed: int) -> Floats:
-    """(B, S, N) random depths, which depend on the seed and the drawing alone."""
+def starting_depths(batch: Batch, guess: Floats, seed: int) -> Floats:
+    """(B, S, N): the guess, then random depths that depend on the seed and the drawing alone."""
     mask, adjacency = batch.vertex_mask, batch.adjacency()
     averaging = adjacency / np.maximum(adjacency.sum(2, keepdims=True), 1)
     noise = np.random.default_rng(seed).normal(size=(mask.shape[1], len(STARTS)))
-    starts = []
+    starts = [guess]
     for column, (size, passes) in zip(noise.T, STARTS, strict=True):
         z = column * mask
         for _ in range(abs(passes)):

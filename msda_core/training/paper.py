@@ -6,7 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import torch
 
-from ..arrays import Backend
+from ..arrays import Backend, to_numpy
 from ..figures.batch import Batch, make_batch
 from ..formats.drawing import Drawing, Indices
 from ..models.paper.inputs import FIRST_Z_SCATTER, Inputs, connections_with_hidden
@@ -65,6 +65,8 @@ class PaperCourse(Course):
 
     def _misfit(self, theory: Theory, batch: Batch, z: torch.Tensor) -> torch.Tensor:
         """The root of the priors' cost, which for MSDA alone is the SDA of the visible corners."""
-        problem = Problem.build(batch, theory.terms(batch), self.backend, np.float32)
+        problem = Problem.build(
+            batch, theory.terms(batch, to_numpy(z).astype(float)), self.backend, np.float32
+        )
         cost = problem.cost(problem.measure(problem.state_at(z)))
         return (cost / self.backend.put(batch.corner_mask.sum(1)) + 1e-10).sqrt()

@@ -1,5 +1,3 @@
-import pickle
-
 import bpy
 import numpy as np
 import pytest
@@ -12,6 +10,7 @@ from blender_addon.shapes.symmetry_edits import Randomize
 from blender_addon.viewing.views import fixed_poses
 from msda_core.formats.paper_form import paper_form
 from msda_core.formats.reading import read_drawings
+from msda_core.importing.authors import as_array, load_arrays_only
 
 PAPER = load_preset("paper")
 SIZES = {
@@ -25,23 +24,10 @@ SIZES = {
 }
 
 
-class ArraysOnly(pickle.Unpickler):
-    def find_class(self, module, name):
-        if module in ("numpy", "numpy.core.multiarray") and name in (
-            "_reconstruct",
-            "ndarray",
-            "dtype",
-            "scalar",
-        ):
-            return super().find_class(module, name)
-        raise pickle.UnpicklingError(f"{module}.{name} is no array")
-
-
 @pytest.mark.parametrize("index", range(17))
 def test_the_authors_vertices_are_ours(shared, index):
     stimulus = build_stimulus(PAPER, 0, index)
-    with (shared / "data" / "authors" / f"{stimulus.id}.pickle").open("rb") as file:
-        published = np.array(ArraysOnly(file, encoding="latin1").load()[0][0]).T
+    published = as_array(load_arrays_only(shared / "data" / "authors" / f"{stimulus.id}.pickle")[0][0]).T
     ours = stimulus.solid.vertices @ fixed_poses(PAPER.views)[0].to_world[:3, :3].T
     assert np.linalg.norm(published[:, None] - ours, axis=2).min(1).max() < 1e-4
 

@@ -79,7 +79,7 @@ class Court:
     @cached_property
     def unconstrained(self) -> Candidates:
         """The network's own answer, which claims no regularity and so always holds."""
-        rows, z = np.arange(len(self.batch)), to_numpy(self.guess.mean)
+        rows, z = np.arange(len(self.batch)), self.batch.centred(to_numpy(self.guess.mean))
         spread = self.relative_spread(rows, z, np.einsum("bii->bi", to_numpy(self.guess.covariance)))
         facts = np.zeros((len(rows), FACT_COUNT))
         facts[:, : self.drawing_facts.shape[1]] = self.drawing_facts
@@ -111,8 +111,7 @@ class Court:
         rows, batch, terms = rows[twice], batch.take(twice), [item.take(twice) for item in terms]
         fitting = [item.weighted(fit > FITTING) for item, fit in zip(terms, found.fits, strict=True)]
 
-        nearest = np.nan_to_num(found.z).clip(-50, 0.9 / np.maximum(batch.perspective, 1e-9)[:, None])
-        z = batch.centred(nearest)
+        z = batch.centred(np.nan_to_num(found.z))
         proposed, held = _counts(terms), _counts(fitting)
         partners = np.full((len(rows), PLANES, z.shape[1]), UNPAIRED)
         for plane, item in enumerate(fitting[: len(mirrors)]):
@@ -152,7 +151,12 @@ class Court:
         """How much the last mirror explains, and whether what it leaves unpaired would be hidden."""
         if not partners.shape[1]:
             return np.zeros((len(rows), MIRROR_FACTS))
-        own, mask, logits = partners[:, -1], batch.vertex_mask, self.role_logits[rows]
+        used = np.maximum((partners != UNPAIRED).any(2).sum(1), 1)
+        own, mask, logits = (
+            partners[np.arange(len(rows)), used - 1],
+            batch.vertex_mask,
+            self.role_logits[rows],
+        )
         on_plane = own == np.arange(own.shape[1])
         paired, alone = has_partner(own), mask & (own == UNPAIRED)
         points = batch.points(z)
@@ -160,7 +164,7 @@ class Court:
         beyond, before = exposure(batch, self.half.take(rows), z, reflected(points, planes))
         counts = mask.sum(1)
         facts = [
-            counts * 0 + partners.shape[1],
+            used,
             np.log1p(paired.sum(1)) - 1,
             paired.sum(1) / counts,
             on_plane.sum(1) / counts,

@@ -11,6 +11,7 @@ from ...cues.mirrors import UNPAIRED, has_partner, propose_mirrors
 from ...figures.batch import Batch
 from ...formats.drawing import Floats, Indices, Mask
 from ...priors.base import Terms
+from ...priors.symmetry import mirrored_depths
 from ..network import Parameters
 from . import network
 from .belief import Belief, make_hint
@@ -21,8 +22,8 @@ from .proposals import made_terms, uniform_terms
 
 MIRRORS_TRIED = 4
 TRIES, IMAGE_SLACKS = 12, (0.03, 0.012)  # planes, and the slack in spreads for each round of matching
-KEEN_TRIES, KEEN_IMAGE_SLACKS = 48, (0.01, 0.004, 0.002)
-MATCHING_CELLS = 1e6  # planes × vertices²: large drawings get fewer tries
+KEEN_TRIES, KEEN_IMAGE_SLACKS, KEEN_DEPTH_SLACK = 64, (0.004, 0.002), 0.7
+MATCHING_CELLS = 2e5  # planes × vertices²: large drawings get fewer tries
 DOUBTFUL_ERROR = 0.25
 WEAKEST_MIRROR = 0.3  # of the best proposal's score
 
@@ -119,15 +120,13 @@ def _try_made(
 def _try_single_mirrors(court: Court, so_far: Candidates, slack: Floats) -> Candidates:
     """Those that hold, the least risky of each drawing first."""
     slack = np.where(so_far.held.any(1), np.minimum(slack, so_far.spread), slack).clip(0.05, 0.3)
-    mirrors = _try_proposals(court, so_far.rows, np.ones(len(so_far)), so_far.z, slack, IMAGE_SLACKS, TRIES)
+    mirrors = _try_proposals(court, so_far.rows, so_far.z, slack, IMAGE_SLACKS, TRIES)
 
-    # A poor guess hides a mirror. Look again, trusting the image more, and in the depth reversal too.
-    doubtful = np.flatnonzero(Candidates.joined([so_far, mirrors]).best().error > np.log(DOUBTFUL_ERROR))
-    reversible = doubtful[court.batch.perspective[doubtful] > 0]
-    if len(rows := np.concatenate([doubtful, reversible])):
-        signs = np.where(np.arange(len(rows)) < len(doubtful), 1.0, -1.0)
-        z = so_far.z[rows] * signs[:, None]
-        again = _try_proposals(court, rows, signs, z, 1.5 * slack[rows], KEEN_IMAGE_SLACKS, KEEN_TRIES)
+    # A poor guess hides a mirror, so look again and trust the image alone.
+    rows = np.flatnonzero(Candidates.joined([so_far, mirrors]).best().error > np.log(DOUBTFUL_ERROR))
+    if len(rows):
+        slack = np.full(len(rows), KEEN_DEPTH_SLACK)
+        again = _try_proposals(court, rows, so_far.z[rows], slack, KEEN_IMAGE_SLACKS, KEEN_TRIES)
         mirrors = Candidates.joined([mirrors, again])
 
     mirrors = mirrors.take(np.lexsort((mirrors.risk, mirrors.rows)))
@@ -137,24 +136,21 @@ def _try_single_mirrors(court: Court, so_far: Candidates, slack: Floats) -> Cand
 
 
 def _try_proposals(
-    court: Court,
-    rows: Indices,
-    signs: Floats,
-    z: Floats,
-    slack: Floats,
-    image_slacks: tuple[float, ...],
-    tries: int,
+    court: Court, rows: Indices, z: Floats, slack: Floats, image_slacks: tuple[float, ...], tries: int
 ) -> Candidates:
-    """Those that hold, each at its better tolerance. Where `signs` is -1, the belief is reversed."""
+    """Those that hold, each at its better tolerance."""
     tries = int(np.clip(MATCHING_CELLS / z.shape[1] ** 2, MIRRORS_TRIED, tries))
     proposals = propose_mirrors(court.batch.take(rows), z, slack, image_slacks, MIRRORS_TRIED, tries)
     which, ranks = np.nonzero(proposals.scores > WEAKEST_MIRROR * proposals.scores[:, :1])
     if not len(which):
         return court.unconstrained.take(which)
-    put, rows = court.backend.put, rows[which]
+    put, rows, partners = court.backend.put, rows[which], proposals.partners[which, ranks]
+    start = mirrored_depths(court.batch.take(rows), partners, proposals.planes[which, ranks], z[which])
+    # In perspective a mirror settles the depth reversal, which the network may have got wrong.
+    signs = np.where((start * z[which] * (partners != UNPAIRED)).sum(1, keepdims=True) < 0, -1.0, 1.0)
     belief = court.guess.take(put(rows))
-    belief = Belief(belief.mean * put(signs[which, None]), belief.covariance)
-    tried = court.trial(rows, z[which], 1.5 * slack[which], [proposals.partners[which, ranks]], belief=belief)
+    belief = Belief(belief.mean * put(signs), belief.covariance)
+    tried = court.trial(rows, start, 1.5 * slack[which], [partners], belief=belief)
     loose, exact = np.where(tried.holds >= 0, tried.risk, np.inf).reshape(2, -1)
     return tried.take(
         (np.arange(len(rows)) + len(rows) * (exact <= loose))[np.minimum(loose, exact) < np.inf]

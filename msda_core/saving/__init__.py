@@ -1,0 +1,1 @@
+"""Recovered shapes as meshes and pictures."""
