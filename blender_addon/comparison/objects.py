@@ -26,10 +26,10 @@ class Mark(NamedTuple):
 
 
 MARKS = {
-    "errors": Mark("error lines", (1.0, 0.25, 0.75), 0.005),
-    "truth": Mark("true edges", (0.95, 0.95, 0.95), 0.002),
-    "back": Mark("inferred back", (0.62, 0.45, 1.0), 0.004),
-    "mirrors": Mark("mirror planes", (0.45, 0.95, 0.6), 0.0015),
+    "errors": Mark("error lines", (1.0, 0.25, 0.75), 0.009),
+    "truth": Mark("true edges", (0.95, 0.95, 0.95), 0.005),
+    "back": Mark("inferred back", (0.72, 0.58, 1.0), 0.009),
+    "mirrors": Mark("mirror planes", (0.45, 0.95, 0.6), 0.005),
 }
 
 

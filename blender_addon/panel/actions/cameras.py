@@ -17,7 +17,8 @@ def place_camera(context: Any, item: Any, camera: Camera) -> None:
     """Sets the subject's own camera, from one that looks at the origin. Render settings stay as they are."""
     to_world = camera.to_world.copy()
     distance = float(np.linalg.norm(to_world[:3, 3]))
-    to_world[:3, 3] += item.location
+    context.view_layer.update()
+    to_world[:3, 3] += item.matrix_world.translation
     target = camera_of(context, item)
     replace(camera, to_world=to_world).to_blender(target)
     lens, render = target.data, context.scene.render

@@ -76,7 +76,7 @@ def export_task(context: Any) -> Task:
 def _set_job(context: Any) -> Job:
     settings = context.scene.msda
     preset = chosen_preset(settings)
-    changes = {"count": settings.count or preset.count}
+    changes = {"count": preset.count if settings.count == preset.size else settings.count}
     preset = changed(
         preset, changes | {"views.see_through": settings.see_through or preset.views.see_through}
     )
@@ -89,7 +89,7 @@ def _object_job(context: Any, item: Any) -> Job:
         raise MsdaError("an imported drawing has no solid to export")
     preset = preset_of(item) or (chosen_preset(settings) if settings.scope == "VIEWS" else Preset())
     preset = replace(preset, views=replace(preset.views, see_through=sees_through(context, item)))
-    stimulus = _named(item, shape_of(context, item)[0])
+    stimulus = _named(item, shape_of(context, item))
     if settings.scope == "VIEWS":
         if role(item) != STIMULUS:  # at the size of the preset's objects, as with `--mesh`
             stimulus = replace(stimulus, solid=stimulus.solid.fitted(preset.radius[1]), seed=settings.seed)
@@ -97,7 +97,7 @@ def _object_job(context: Any, item: Any) -> Job:
     look = look_at_mesh(context, item)
     if not look.sight.visible.any():
         raise MsdaError("no vertex of the object is in the camera's frame")
-    name = (uses_own_camera(context, item) and view_name(item)) or "view"
+    name = (uses_own_camera(context, item) and view_name(context, item)) or "view"
     poses = (Pose(name, look.to_world),)
     return Job(preset, Path(f"{stimulus.id}-{name}"), stimulus.seed, (), stimulus, look.camera, poses)
 

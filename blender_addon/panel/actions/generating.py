@@ -8,6 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from msda_core.errors import MsdaError
 
 from ...presets.files import load_preset
@@ -16,12 +18,13 @@ from ...sets.planning import ObjectSet
 from ...sets.stimulus import Stimulus
 from ...settings import as_table
 from ...viewing.camera import Camera
+from ...viewing.rotations import rotation_matrix
 from ...viewing.views import views_of
 from . import recipe
 from .cameras import place_camera
 from .paths import resolved
 from .reading import parsed_preset
-from .recovering import comparisons_of, follow
+from .recovering import comparison_name, comparisons_of, follow
 from .stage import STIMULUS, in_scene, members, new_subject, own_collection, role, subject, work_on
 
 PRESET_FILE = "file"  # the menu's entry besides the shipped presets
@@ -56,31 +59,31 @@ def generate(context: Any) -> tuple[Any, bool]:
         entry = state.views.add()
         entry.name, entry.rotation = view.pose.name, view.pose.rotation
     for name, target in comparisons_of(context.scene, item).items():
-        target.name = target.data.name = f"{item.name} by {name}"
-    _aim_camera(context, item)
+        target.name = target.data.name = comparison_name(item, name)
     show_view(context, item, min(state.view, len(views) - 1))
     work_on(context, item)
     return item, old is None
 
 
 def show_view(context: Any, item: Any, number: int) -> None:
+    """Turns the object where it stands, and puts its camera back in the preset's place."""
     state = item.msda
-    if not in_scene(state.camera, context.scene):
-        _aim_camera(context, item)
     state.view = number % len(state.views)
     item.rotation_mode = "XYZ"
     item.rotation_euler = [math.radians(degrees) for degrees in state.views[state.view].rotation]
+    place_camera(context, item, _preset_camera(item))
     context.view_layer.update()
     follow(context, item)
 
 
-def view_name(item: Any) -> str | None:
-    """Of the preset's view that the object stands in, or None if it has been turned from it."""
-    if role(item) != STIMULUS or item.rotation_mode != "XYZ" or item.parent:
+def view_name(context: Any, item: Any) -> str | None:
+    """Of the preset's view that the object is seen in, or None if it or its camera has been moved."""
+    if role(item) != STIMULUS or not in_scene(item.msda.camera, context.scene):
         return None
     view = item.msda.views[item.msda.view]
-    turns = zip(item.rotation_euler, view.rotation, strict=True)
-    return view.name if all(abs(math.degrees(now) - then) < 1e-3 for now, then in turns) else None
+    wanted = _preset_camera(item).from_world @ rotation_matrix(tuple(view.rotation))
+    found = item.msda.camera.matrix_world.inverted_safe() @ item.matrix_world
+    return view.name if np.allclose(found, wanted, 1e-4, 1e-4) else None
 
 
 def replaceable(context: Any) -> Any:
@@ -92,13 +95,14 @@ def replaceable(context: Any) -> Any:
 
 def _is_untouched(item: Any) -> bool:
     state = item.msda
-    changed = state.recipe_changed or item.modifiers or item.data.users > 1 or item.data.materials
+    additions = item.modifiers, item.constraints, item.parent, item.animation_data, item.data.materials
+    changed = state.recipe_changed or any(additions) or item.data.users > 1 or item.scale[:] != (1, 1, 1)
     return item.name == state.given_name and not changed and not recipe.is_hand_edited(item)
 
 
-def _aim_camera(context: Any, item: Any) -> None:
+def _preset_camera(item: Any) -> Camera:
     preset = parsed_preset(item.msda.preset)
-    place_camera(context, item, Camera.from_settings(preset.camera, preset.images, item.msda.set_radius))
+    return Camera.from_settings(preset.camera, preset.images, item.msda.set_radius)
 
 
 def _chosen_text(settings: Any) -> str:

@@ -1,6 +1,5 @@
 """Live: comparisons follow their subject. Blender calls us when something changes, so idling is free."""
 
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +10,7 @@ from msda_core.errors import MsdaError
 
 from .cameras import camera_for
 from .reading import digest
-from .recovering import follow
+from .recovering import comparisons_of, follow
 from .stage import subject
 
 SLOW = 0.2  # seconds; an update that takes longer waits until the hand has rested for as long
@@ -20,7 +19,6 @@ SLOW = 0.2  # seconds; an update that takes longer waits until the hand has rest
 @dataclass
 class _Pace:
     busy: bool = False
-    cost: float = 0.0
     view: str = ""
 
 
@@ -32,7 +30,7 @@ def on_change(scene: Any, depsgraph: Any) -> None:
     # A render calls from another thread, where data must not be changed.
     if not scene.msda.live or _pace.busy or depsgraph.mode != "VIEWPORT" or scene != bpy.context.scene:
         return
-    if _pace.cost > SLOW and not bpy.app.background:
+    if not bpy.app.background and _is_slow():
         request_update()
     else:
         update()
@@ -49,7 +47,7 @@ def notice_view(context: Any, item: Any) -> None:
 
 def request_update() -> None:
     cancel_request()
-    bpy.app.timers.register(update, first_interval=SLOW if _pace.cost > SLOW else 0)
+    bpy.app.timers.register(update, first_interval=SLOW * _is_slow())
 
 
 def cancel_request() -> None:
@@ -61,9 +59,14 @@ def update() -> None:
     context: Any = bpy.context
     if not context.scene.msda.live or (item := subject(context)) is None:
         return
-    _pace.busy, start = True, time.perf_counter()
+    _pace.busy = True
     try:
-        if follow(context, item):
-            _pace.cost = time.perf_counter() - start
+        follow(context, item)
     finally:
         _pace.busy = False
+
+
+def _is_slow() -> bool:
+    context: Any = bpy.context
+    item = subject(context)
+    return bool(item) and sum(t.msda.seconds for t in comparisons_of(context.scene, item).values()) > SLOW

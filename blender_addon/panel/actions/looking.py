@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-import numpy as np
-
 import msda_core
 from msda_core.formats.drawing import Drawing, Floats
 
@@ -15,13 +13,13 @@ from ...viewing.camera import Camera
 from ...viewing.drawings import drawing_of
 from ...viewing.visibility import Sight
 from .cameras import camera_for
-from .reading import Shape, digest, evaluated, preset_of, shape_of
+from .reading import Shape, digest, preset_of, shape_key, shape_of, world_matrix
 from .stage import DRAWING, role
 
 
 @dataclass(frozen=True, eq=False)
 class MeshLook:
-    """It costs little until `sight` is asked for. Two looks with the same `key` give the same drawing."""
+    """Two looks with the same `key` give the same drawing."""
 
     key: str
     shape: Shape
@@ -68,21 +66,31 @@ Look = MeshLook | DrawingLook
 _latest: dict[str, MeshLook] = {}  # Live, the overlay and the sidebar all ask for the same one
 
 
+def look_key(context: Any, item: Any) -> str:
+    """Changes whenever the drawing or its place might, and costs far less than looking."""
+    to_world = world_matrix(context, item)
+    if role(item) == DRAWING:
+        return digest(item.msda.drawing, to_world)
+    shape, camera = shape_key(context, item), camera_for(context, item)
+    lens = camera.perspective, camera.window, camera.width, camera.height, camera.clip
+    return digest(shape, to_world, camera.to_world, lens, sees_through(context, item))
+
+
 def look_at(context: Any, item: Any) -> Look:
     if role(item) != DRAWING:
         return look_at_mesh(context, item)
-    to_world, text = np.array(evaluated(context, item).matrix_world), item.msda.drawing
-    return DrawingLook(digest(text, to_world), _parsed_drawing(text), to_world)
+    return DrawingLook(
+        look_key(context, item), _parsed_drawing(item.msda.drawing), world_matrix(context, item)
+    )
 
 
 def look_at_mesh(context: Any, item: Any) -> MeshLook:
-    (shape, to_world), camera = shape_of(context, item), camera_for(context, item)
-    see_through = sees_through(context, item)
-    lens = camera.perspective, camera.window, camera.width, camera.height, camera.clip
-    key = digest(shape.key, to_world, camera.to_world, lens, see_through)
+    key = look_key(context, item)
     if key not in _latest:
+        shape, camera = shape_of(context, item), camera_for(context, item)
+        to_world = shape.placement(world_matrix(context, item))
         _latest.clear()
-        _latest[key] = MeshLook(key, shape, to_world, camera, see_through)
+        _latest[key] = MeshLook(key, shape, to_world, camera, sees_through(context, item))
     return _latest[key]
 
 

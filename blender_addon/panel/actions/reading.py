@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -24,9 +26,20 @@ REMEMBERED = 8  # shapes, so that turning an object does not read its mesh again
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    key: str
+    """`stretch` (3, 3) is the part of the object's transform that has gone into the solid."""
+
     stimulus: Stimulus
-    is_stretched: bool
+    stretch: Floats
+
+    @property
+    def is_stretched(self) -> bool:
+        return bool((self.stretch != np.eye(3)).any())
+
+    def placement(self, to_world: Floats) -> Floats:
+        """The rest of the object's transform."""
+        rest = to_world.copy()
+        rest[:3, :3] = to_world[:3, :3] @ np.linalg.inv(self.stretch)
+        return rest
 
     @cached_property
     def occluder(self) -> Occluder:
@@ -70,37 +83,65 @@ def evaluated(context: Any, item: Any) -> Any:
 
 def vertex_count(context: Any, item: Any) -> int:
     """Without copying the mesh, which may be huge."""
-    if item.data.is_editmode and not item.modifiers:
-        return len(bmesh.from_edit_mesh(item.data).verts)
-    return len(evaluated(context, item).data.vertices)
+    mesh = item.data
+    edited = len(bmesh.from_edit_mesh(mesh).verts) if mesh.is_editmode else 0
+    return edited if edited and not item.modifiers else len(evaluated(context, item).data.vertices) or edited
 
 
-def shape_of(context: Any, item: Any) -> tuple[Shape, Floats]:
-    """The shape, and its place in the world. Uneven or negative scale counts as part of the shape."""
+def shape_key(context: Any, item: Any) -> str:
+    """Changes whenever the shape does, and costs far less than reading it."""
     check_size(vertex_count(context, item))
-    current, preset = evaluated(context, item), preset_of(item)
-    raw, to_world = bool(preset and preset.raw), np.array(current.matrix_world, dtype=np.float64)
-    stretch = _stretch(to_world[:3, :3])
-    mesh = current.to_mesh()
-    try:
-        key = digest(fingerprint(mesh), raw, stretch)
-        if key not in _shapes:
+    with _final_mesh(context, item) as mesh:
+        return digest(fingerprint(mesh), _is_raw(item), _stretch(world_matrix(context, item)))
+
+
+def is_read(context: Any, item: Any) -> bool:
+    return shape_key(context, item) in _shapes
+
+
+def shape_of(context: Any, item: Any) -> Shape:
+    """Uneven or negative scale counts as part of the shape."""
+    key = shape_key(context, item)
+    if key not in _shapes:
+        raw, stretch = _is_raw(item), _stretch(world_matrix(context, item))
+        with _final_mesh(context, item) as mesh:
             solid = Solid.from_mesh(mesh, merge_coplanar=not raw)
-            if np.linalg.det(stretch) < 0:
-                solid = solid.mirrored().with_vertices(solid.vertices)
-            if len(_shapes) >= REMEMBERED:
-                del _shapes[next(iter(_shapes))]
-            stimulus = Stimulus("", solid.with_vertices(solid.vertices @ stretch.T), raw=raw)
-            _shapes[key] = Shape(key, stimulus, bool((stretch != np.eye(3)).any()))
+        facing = solid.mirrored() if np.linalg.det(stretch) < 0 else solid
+        if len(_shapes) >= REMEMBERED:
+            del _shapes[next(iter(_shapes))]
+        _shapes[key] = Shape(Stimulus("", facing.with_vertices(solid.vertices @ stretch.T), raw=raw), stretch)
+    return _shapes[key]
+
+
+def world_matrix(context: Any, item: Any) -> Floats:
+    current = evaluated(context, item)
+    if (
+        item.hide_viewport or not current.is_evaluated
+    ):  # Blender then keeps neither its place nor its modifiers
+        raise MsdaError(
+            f"{item.name} is disabled in viewports: enable it, and its collection, in the Outliner"
+        )
+    return np.array(current.matrix_world, dtype=np.float64)
+
+
+def _is_raw(item: Any) -> bool:
+    preset = preset_of(item)
+    return bool(preset and preset.raw)
+
+
+@contextmanager
+def _final_mesh(context: Any, item: Any) -> Iterator[Any]:
+    current = evaluated(context, item)
+    try:
+        yield current.to_mesh()
     finally:
         current.to_mesh_clear()
-    to_world[:3, :3] = to_world[:3, :3] @ np.linalg.inv(stretch)
-    return _shapes[key], to_world
 
 
-def _stretch(matrix: Floats) -> Floats:
-    """What is left of a (3, 3) transform without its turn and its even scale."""
-    sizes, axes = np.linalg.svd(np.nan_to_num(matrix))[1:]
+def _stretch(to_world: Floats) -> Floats:
+    """What is left of a transform without its shift, its turn and its even scale."""
+    matrix = np.nan_to_num(to_world[:3, :3])
+    sizes, axes = np.linalg.svd(matrix)[1:]
     if sizes[-1] <= 1e-6 * sizes[0]:
         raise MsdaError("the object is scaled to nothing")
     stretch = axes.T @ np.diag(sizes / sizes[1]) @ axes

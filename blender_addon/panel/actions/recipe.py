@@ -14,7 +14,7 @@ from ...sets.building import build_stimulus
 from ...sets.stimulus import Stimulus
 from ...shapes.operation import Operation
 from ...shapes.recipes import OPERATIONS, Step, as_step, build_solid
-from ...solids.solid import Solid
+from ...solids.solid import MAX_VERTICES, Solid
 from ..state.fields import read_settings, write_settings
 from .reading import fingerprint, parsed_preset
 from .recovering import follow
@@ -49,7 +49,9 @@ def operations_of(item: Any) -> tuple[Operation, ...]:
 
 
 def is_hand_edited(item: Any) -> bool:
-    return item.mode != "OBJECT" or fingerprint(item.data) != item.msda.fingerprint
+    if item.mode != "OBJECT" or len(item.data.vertices) > MAX_VERTICES:
+        return True
+    return fingerprint(item.data) != item.msda.fingerprint
 
 
 def add_step(context: Any, item: Any, op: str) -> None:

@@ -1,6 +1,7 @@
 """Recovers a subject, and keeps one comparison of it for each model."""
 
 import json
+import time
 from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -15,7 +16,7 @@ from msda_core.formats.recovery import Recovery
 
 from ...comparison import objects
 from ...comparison.shape import Comparison, compare
-from .looking import Look, look_at
+from .looking import Look, look_at, look_key
 from .paths import resolved
 from .stage import COMPARISON, give_role, members, own_collection, role
 
@@ -73,6 +74,10 @@ def backend(context: Any) -> str:
     return "torch" if has_torch() and not (addon and addon.preferences.backend == "NUMPY") else "numpy"
 
 
+def comparison_name(item: Any, model: str) -> str:
+    return f"{model} on {item.name}"
+
+
 def choice_of(target: Any) -> Choice:
     return Choice(**json.loads(target.msda.choice))
 
@@ -84,7 +89,7 @@ def result_of(target: Any) -> Result | None:
 
 def is_out_of_date(context: Any, target: Any) -> bool:
     try:
-        return look_at(context, target.msda.source).key != target.msda.key
+        return look_key(context, target.msda.source) != target.msda.key
     except MsdaError:
         return True
 
@@ -100,35 +105,36 @@ def comparisons_of(scene: Any, item: Any) -> dict[str, Any]:
 
 def recover(context: Any, item: Any, choice: Choice) -> Any:
     """Makes or updates the comparison, and returns it. If it raises, nothing has changed."""
-    look, scene = look_at(context, item), context.scene
+    start, scene = time.perf_counter(), context.scene
+    look = look_at(context, item)
     target = comparisons_of(scene, item).get(choice.name)
     if target is not None and target.mode != "OBJECT":
         raise MsdaError(f"{target.name} is being edited: go back to Object Mode")
     comparison, result = recovered(context, look, choice)
     if target is None:
-        target = objects.new_comparison(f"{item.name} by {choice.name}", own_collection(context))
+        target = objects.new_comparison(comparison_name(item, choice.name), own_collection(context))
         give_role(target, COMPARISON)
     target.msda.source, target.msda.choice = item, json.dumps(asdict(choice))
     for other in comparisons_of(scene, item).values():
         other.msda.overlaid = other == target
-    _show(target, look, comparison, result)
+    _show(target, look, comparison, result, start)
     scene.msda.latest = item
     follow(context, item)
     arrange(scene, item)
     return target
 
 
-def follow(context: Any, item: Any) -> bool:
-    """Recovers again those of the subject's comparisons that are out of date. Returns whether any was."""
+def follow(context: Any, item: Any) -> None:
+    """Recovers again those of the subject's comparisons that are out of date."""
     targets = [t for t in comparisons_of(context.scene, item).values() if t.mode == "OBJECT"]
     changed = False
     for target in targets:
-        key = ""
+        key, start = "", time.perf_counter()
         try:
-            look = look_at(context, item)
-            if target.msda.key == (key := look.key):
+            if target.msda.key == (key := look_key(context, item)):
                 continue
-            _show(target, look, *recovered(context, look, choice_of(target)))
+            look = look_at(context, item)
+            _show(target, look, *recovered(context, look, choice_of(target)), start)
         except MsdaError as error:
             if (target.msda.key, target.msda.problem) == (key, str(error)):
                 continue
@@ -137,7 +143,6 @@ def follow(context: Any, item: Any) -> bool:
         changed = True
     if changed:
         arrange(context.scene, item)
-    return changed
 
 
 def arrange(scene: Any, item: Any) -> None:
@@ -195,10 +200,11 @@ def _result(recovery: Recovery, comparison: Comparison, library: str) -> Result:
     )
 
 
-def _show(target: Any, look: Look, comparison: Comparison, result: Result) -> None:
+def _show(target: Any, look: Look, comparison: Comparison, result: Result, start: float) -> None:
     state = target.msda
     target.delta_location = (0, 0, 0)
     objects.write_comparison(target, comparison, look.view_to_world)
     state.key, state.problem, state.result = look.key, "", json.dumps(asdict(result))
+    state.seconds = time.perf_counter() - start
     # The same from every side, so that the row keeps still while the object turns.
     state.width = np.linalg.norm(state.source.dimensions) / 2**0.5

@@ -23,7 +23,8 @@ def look_from(context: Any, item: Any, side: str) -> None:
     if side == "CAMERA":
         viewport.look_from_eye(window, camera.to_world, camera.perspective, item)
     else:
-        viewport.look_around(window, camera.to_world, side, items)
+        in_row = side == "SIDE" and any(target.delta_location.length for target in items[1:])
+        viewport.look_around(window, camera.to_world, "ROW" if in_row else side, items)
 
 
 def keep_in_sight(context: Any, item: Any) -> None:

@@ -12,7 +12,8 @@ from msda_core.formats.drawing import Floats
 
 from .stage import world_corners
 
-TURNS = {"SIDE": (-15, 75, 0), "ABOVE": (-65, 0, 0)}  # degrees about the camera's axes
+# Degrees about the camera's axes. A row would hide itself from right beside it.
+TURNS = {"SIDE": (-15, -65, 0), "ROW": (-25, -35, 0), "ABOVE": (-65, 0, 0)}
 FILL = 0.8  # of the free part of the viewport
 
 

@@ -21,7 +21,7 @@ class MSDA_PT_export(Tab):
         settings, form = context.scene.msda, self.form()
         form.prop(settings, "scope")
         if settings.scope == "SET":
-            form.prop(settings, "count", text="Objects" if settings.count else "Objects (all)")
+            form.prop(settings, "count")
         form.use_property_split = False
         form.prop(settings, "export_folder", text="")
         if running:

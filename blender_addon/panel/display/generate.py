@@ -10,7 +10,7 @@ from msda_core.errors import MsdaError
 from ...settings import parameters
 from ...shapes.recipes import OPERATIONS
 from ..actions.generating import PRESET_FILE, chosen_preset
-from ..actions.reading import shape_of, vertex_count
+from ..actions.reading import is_read, shape_of, vertex_count
 from ..actions.recipe import is_hand_edited
 from ..actions.stage import DRAWING, STIMULUS, role, subject
 from ..operators.generate import EDITS
@@ -54,13 +54,11 @@ def _draw_choice(layout: Any, settings: Any) -> None:
 def _draw_measures(layout: Any, context: Any, item: Any) -> None:
     layout.scale_y = 0.85
     layout.label(text=item.name, icon="OBJECT_DATA", translate=False)
-    if (count := vertex_count(context, item)) > QUICK_VERTICES:
-        paragraph(
-            layout, context, f"{count:,} vertices: too many to measure here. An export records its measures."
-        )
-        return
     try:
-        stimulus = shape_of(context, item)[0].stimulus
+        if (count := vertex_count(context, item)) > QUICK_VERTICES and not is_read(context, item):
+            layout.operator("msda.measure", text=f"Measure {count:,} Vertices")
+            return
+        stimulus = shape_of(context, item).stimulus
     except MsdaError as error:
         warning(layout, context, str(error))
         return
@@ -106,7 +104,7 @@ class MSDA_PT_recipe(Folded):
             form.operator("msda.rebuild", icon="FILE_REFRESH")
             return
         state, row = item.msda, form.row()
-        row.template_list("MSDA_UL_steps", "", state, "steps", state, "step", rows=5)
+        row.template_list("MSDA_UL_steps", "", state, "steps", state, "step", rows=6)
         buttons = row.column(align=True)
         buttons.operator_menu_enum("msda.add_step", "op", text="", icon="ADD")
         buttons.operator("msda.remove_step", text="", icon="REMOVE")

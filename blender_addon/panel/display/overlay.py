@@ -7,7 +7,6 @@ import blf
 import bpy
 import gpu
 import numpy as np
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 
 from msda_core.errors import MsdaError
@@ -17,10 +16,8 @@ from ...comparison.grades import GRADES, Colour
 from ...comparison.objects import MARKS, marks_of
 from ..actions import live, recovering
 from ..actions.looking import MeshLook, look_at_mesh
-from ..actions.reading import vertex_count
-from ..actions.stage import DRAWING, role, subject, world_corners
+from ..actions.stage import DRAWING, role, subject
 from ..state.scene import model_title
-from .base import QUICK_VERTICES
 
 SEEN: Colour = (0.3, 1.0, 0.45)
 PARTIAL: Colour = (1.0, 0.85, 0.2)
@@ -40,8 +37,7 @@ def draw_in_space() -> None:
         live.notice_view(context, item)
     if settings.show_visibility and context.space_data.overlay.show_overlays and role(item) != DRAWING:
         with suppress(MsdaError):  # the View panel says why
-            if vertex_count(context, item) <= QUICK_VERTICES:
-                _draw_visibility(context, look_at_mesh(context, item))
+            _draw_visibility(context, look_at_mesh(context, item))
 
 
 def _draw_visibility(context: Any, look: MeshLook) -> None:
@@ -115,11 +111,12 @@ def draw_on_screen() -> None:
 
 def _draw_name(context: Any, target: Any, text: str) -> None:
     """Under the shape, as it is seen."""
-    corners = world_corners(target)
-    places = [location_3d_to_region_2d(context.region, context.region_data, corner) for corner in corners]
-    if None not in places:
-        x, y = np.array(places).T
-        _write(text, x.mean() - blf.dimensions(0, text)[0] / 2, y.min() - LINE, WHITE)
+    points = np.ones((len(target.data.vertices), 4))
+    points[:, :3] = [vertex.co for vertex in target.data.vertices] or 0
+    x, y, _, w = np.array(context.region_data.perspective_matrix @ target.matrix_world) @ points.T
+    if len(w) and w.min() > 0:
+        x, y = (x / w + 1) * context.region.width / 2, (y / w + 1) * context.region.height / 2
+        _write(text, (x.min() + x.max() - blf.dimensions(0, text)[0]) / 2, y.min() - 1.5 * LINE, WHITE)
 
 
 def _draw_legend(context: Any, rows: list[tuple[Colour | None, str]], scale: float) -> None:

@@ -29,13 +29,14 @@ class MSDA_PT_recover(Tab):
         row.operator("msda.recover", icon="SHADING_SOLID")
         row.prop(settings, "live", toggle=True)
         targets = recovering.comparisons_of(context.scene, item) if item else {}
+        if targets:
+            row = form.row(align=True)
+            row.label(text="", icon="HIDE_OFF")
+            for side in SIDES:
+                row.operator("msda.look", text=side.title()).side = side
         for name, target in targets.items():
             in_full = len(targets) == 1 or name == settings.model
             _draw_result(form.box().column(align=True), context, name, target, in_full)
-        if targets:
-            row = form.row(align=True)
-            for side in SIDES:
-                row.operator("msda.look", text=side.title()).side = side
         form.operator("msda.recover_all")
 
 

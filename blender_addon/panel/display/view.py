@@ -27,24 +27,22 @@ class MSDA_PT_view(Tab):
             return
         layout.prop(settings, "eye", text="", icon="CAMERA_DATA")
         if role(item) == STIMULUS:
-            _draw_views(layout, item)
+            _draw_views(layout, context, item)
         elif item and settings.eye == "PRESET":
             paragraph(layout, context, "Your own meshes are seen from the scene camera.")
         row = layout.row(align=True)
         row.prop(settings, "show_visibility", text="Mark Seen", toggle=True)
         row.prop(settings, "see_through", toggle=True)
-        if item and vertex_count(context, item) <= QUICK_VERTICES:
+        if item and (settings.show_visibility or vertex_count(context, item) <= QUICK_VERTICES):
             _draw_sight(layout, context, item)
-        elif item and settings.show_visibility:
-            warning(layout, context, f"Marks are drawn for up to {QUICK_VERTICES} vertices")
 
 
-def _draw_views(layout: Any, item: Any) -> None:
+def _draw_views(layout: Any, context: Any, item: Any) -> None:
     def button(place: Any, icon: str, number: int) -> None:
         place.operator("msda.show_view", text="", icon=icon).number = number
 
-    state, name = item.msda, view_name(item)
-    text = f"{name} ({state.view + 1} of {len(state.views)})" if name else "Turned by hand"
+    state, name = item.msda, view_name(context, item)
+    text = f"{name} ({state.view + 1} of {len(state.views)})" if name else "Moved by hand"
     stepper(layout, button, state.view, (-math.inf, math.inf)).menu(
         "MSDA_MT_views", text=text, translate=False
     )
@@ -63,11 +61,11 @@ def _draw_sight(layout: Any, context: Any, item: Any) -> None:
         return
     vertices, edges = int(sight.visible.sum()), int(sight.whole.sum())
     partial = int((~sight.whole[list(set(sight.stretch_edges))]).sum())
-    column = layout.column(align=True)
+    hidden, column = len(sight.whole) - edges - partial, layout.column(align=True)
     for colour, text in (
         (SEEN, f"Seen: {vertices} vertices, {edges} edges"),
         (PARTIAL, f"Partly seen: {partial} edges"),
-        (HIDDEN, f"Hidden: {len(sight.visible) - vertices} and {len(sight.whole) - edges - partial}"),
+        (HIDDEN, f"Hidden: {len(sight.visible) - vertices} vertices, {hidden} edges"),
     ):
         swatch(column, colour, text)
 

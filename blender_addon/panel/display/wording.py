@@ -4,6 +4,8 @@ from typing import Any
 
 import blf
 
+from msda_core.options import MODELS
+
 from ...comparison.grades import GRADES, grade_numbers
 from ...sets.stimulus import Stimulus
 from ..actions.recovering import Result
@@ -28,6 +30,8 @@ def headline(result: Result) -> str:
 
 def details(result: Result) -> list[str]:
     lines = [f"{sentence(result.unscored)}."] if result.unscored else []
+    if result.model not in MODELS:
+        lines.append(result.model.replace(":", ": ").replace(",", ", "))
     if result.uncertainty is not None:
         lines.append(f"It expected an error of {result.uncertainty:.3f}")
     true_sda = "" if result.true_sda is None else f" (true: {result.true_sda:.3f})"
@@ -43,7 +47,7 @@ def details(result: Result) -> list[str]:
         if number
     ]
     if found:
-        lines.append(f"Found {' and '.join(found)}")
+        lines.append(f"It infers {' and '.join(found)}")
     return lines
 
 

@@ -5,12 +5,16 @@ from typing import Any, ClassVar
 
 from bpy.props import IntProperty
 
+from msda_core.errors import MsdaError
+
 from ...shapes.operation import Operation
 from ...shapes.symmetry_edits import Mirror, Randomize, Symmetrize
 from ..actions.editing import edit
-from ..actions.generating import generate
+from ..actions.generating import chosen_preset, generate
+from ..actions.reading import shape_of
 from ..actions.showing import look_from
 from ..actions.stage import DRAWING, role, subject
+from ..display.wording import measures
 from ..state.fields import properties, read_settings, title
 from .base import Action, SubjectAction
 
@@ -28,12 +32,26 @@ class MSDA_OT_generate(Action):
     def act(self, context: Any) -> None:
         settings = context.scene.msda
         if self.properties.is_property_set("index"):
+            if self.index >= (size := chosen_preset(settings).size):
+                raise MsdaError(f"the preset's objects are 0 to {size - 1:,}")
             settings.index = self.index
         item, is_new = generate(context)
         if subject(context) != item:
             self.report({"INFO"}, f"Made {item.name}. Go back to Object Mode to work on it")
         elif is_new and self.options.is_invoke:
             look_from(context, item, "CAMERA")
+
+
+class MSDA_OT_measure(SubjectAction):
+    """Find this mesh's SDA, symmetry and validity. A small mesh is measured unasked"""
+
+    bl_idname = "msda.measure"
+    bl_label = "Measure"
+    bl_options = set()  # noqa: RUF012
+
+    def act(self, context: Any) -> None:
+        found = measures(shape_of(context, subject(context)).stimulus)
+        self.report({"INFO"}, ". ".join(f"{name}: {value}" for name, value in found.items()))
 
 
 class Edit(SubjectAction):
@@ -66,4 +84,4 @@ EDITS = {
     )
     for kind in (Randomize, Mirror, Symmetrize)
 }
-CLASSES = (MSDA_OT_generate, *EDITS.values())
+CLASSES = (MSDA_OT_generate, MSDA_OT_measure, *EDITS.values())

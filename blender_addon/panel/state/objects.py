@@ -76,6 +76,7 @@ class MSDA_object(PropertyGroup):
     key: StringProperty()
     overlaid: BoolProperty()
     width: FloatProperty()
+    seconds: FloatProperty()
 
 
 CLASSES = (*PARAMETER_GROUPS.values(), MSDA_step, MSDA_view, MSDA_object)

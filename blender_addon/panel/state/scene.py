@@ -2,6 +2,7 @@
 """The panel's settings, as `Scene.msda`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
@@ -61,7 +62,16 @@ def _arrange(context: Any, item: Any) -> None:
 
 
 def _start_preset(settings: Any, context: Any) -> None:
-    settings.count, settings.index = 0, 0  # which regenerates
+    with suppress(MsdaError, OSError):  # Generate says what is wrong with it
+        settings.count = generating.chosen_preset(settings).size
+    settings.index = 0  # which regenerates
+
+
+def _change_index(settings: Any, context: Any) -> None:
+    with suppress(MsdaError, OSError):
+        if settings.index > (last := generating.chosen_preset(settings).size - 1):
+            settings.index = last
+    _regenerate(settings, context)
 
 
 def _switch(name: str, description: str, default: bool = False, update: Callback | None = None) -> Any:
@@ -113,7 +123,7 @@ class MSDA_scene(PropertyGroup):
         update=_regenerate,
     )
     index: IntProperty(
-        name="Object", description="Its number in the set, from 0", min=0, max=MAX_COUNT, update=_regenerate
+        name="Object", description="Its number in the set, from 0", min=0, max=MAX_COUNT, update=_change_index
     )
 
     eye: _menu(
@@ -176,7 +186,11 @@ class MSDA_scene(PropertyGroup):
         },
     )
     count: IntProperty(
-        name="Objects", description="How many; 0 takes the preset's number", min=0, max=MAX_COUNT
+        name="Objects",
+        description="How many, not counting foils",
+        default=load_preset(DEFAULT_PRESET).size,
+        min=1,
+        max=MAX_COUNT,
     )
     export_folder: path_property(
         "Folder",
