@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import MsdaError
-from . import convert, evaluate, recover, report, reproduce, train
+from . import convert, evaluate, experiment, recover, report, reproduce, train
 
-COMMANDS = (recover, evaluate, convert, train, reproduce, report)
+COMMANDS = (recover, evaluate, convert, train, reproduce, report, experiment)
 INTERRUPTED, CLOSED_PIPE = 130, 141  # as shells report those signals
 
 

@@ -10,9 +10,10 @@ from ..formats.paper_form import vertex_pairs
 from ..formats.weights import Weights
 from ..models.paper import layers
 from ..models.paper.model import PaperModel
+from ..recovering import recover_stream
 from .constancy import Changes, SharedCorners
 from .matching import Wireframe, image_distance, outline, shape_distance
-from .sources import Pairs, Percept, Shapes, Source, compared, recovered
+from .sources import Pairs, Percept, Shapes, Source, compared
 from .stimuli import StimulusSet
 
 UNTRAINED, RANDOM, FLAT = "untrained network", "random depth", "flat answer"
@@ -27,17 +28,20 @@ MEANINGS = {
     FOILS: "the two whole objects, whatever the view, so that only how alike they are matters",
 }
 MOST_UNTRAINED_VERTICES = 128
+RANDOM_DRAWINGS, MOST_RUNS = 500, 3
 
 
-def controls(stimuli: StimulusSet, seed: int, runs: int) -> list[Source]:
+def controls(stimuli: StimulusSet, seed: int, runs: int | None = None) -> list[Source]:
+    """The random ones have `runs` simulations. A large set needs fewer, since its drawings average out."""
     drawings = stimuli.drawings
+    runs = runs or min(max(RANDOM_DRAWINGS // len(drawings), 1), MOST_RUNS)
     truths = [item.true_z() if index in stimuli.vertex_ids else None for index, item in enumerate(drawings)]
     flat = [np.zeros(len(drawing.vertices)) for drawing in drawings]
 
     def untrained(run: int) -> Percept:
         most = max(len(drawing.vertices) for drawing in drawings)
         network = untrained_network(min(max(most, 3), MOST_UNTRAINED_VERTICES), seed + run)
-        return recovered(drawings, network, seed + run)
+        return Shapes.of(recover_stream(drawings, network, seed=seed + run))
 
     return [
         Source(UNTRAINED, untrained, runs, control=True),

@@ -1,14 +1,14 @@
 """The sources of a prediction: a model's recovered shapes, or a control that does without them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from ..formats.drawing import Drawing, Floats
-from ..formats.recovery import Recovery
+from ..formats.recovery import Failure, Recovery
 from ..models.loading import ModelChoice
 from ..recovering import recover_stream
 from .constancy import Changes, Depths, SharedCorners
@@ -33,6 +33,10 @@ class Percept(ABC):
 class Shapes(Percept):
     def __init__(self, depths: Depths) -> None:
         self.depths = depths
+
+    @classmethod
+    def of(cls, results: Iterable[Recovery | Failure]) -> "Shapes":
+        return cls([result.z if isinstance(result, Recovery) else None for result in results])
 
     def changes(self, stimuli: StimulusSet, shared: SharedCorners) -> Changes:
         return shared.changes(self.depths)
@@ -70,9 +74,4 @@ class Source:
 def model_source(
     name: str, drawings: Sequence[Drawing], model: ModelChoice, seed: int, runs: int = 1
 ) -> Source:
-    return Source(name, lambda run: recovered(drawings, model, seed + run), runs)
-
-
-def recovered(drawings: Sequence[Drawing], model: ModelChoice, seed: int) -> Shapes:
-    results = recover_stream(drawings, model, seed=seed)
-    return Shapes([result.z if isinstance(result, Recovery) else None for result in results])
+    return Source(name, lambda run: Shapes.of(recover_stream(drawings, model, seed=seed + run)), runs)

@@ -46,3 +46,11 @@ def _trials(group: list[list[int]], repeats: int) -> Iterator[Trial]:
                 # Fewer repeats than views are spread over them.
                 step = repeat * len(turned) // repeats if repeats < len(turned) else repeat % len(turned)
                 yield Trial(views[0], turned[step], same)
+
+
+def even_sample(trials: list[Trial], most: int) -> list[Trial]:
+    """All the trials of some objects, spread over the set."""
+    opening = list(dict.fromkeys(trial.first for trial in trials))
+    count = min(len(opening), max(1, most * len(opening) // max(len(trials), 1)))
+    kept = {opening[place * len(opening) // count] for place in range(count)}
+    return [trial for trial in trials if trial.first in kept]

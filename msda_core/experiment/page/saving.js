@@ -1,0 +1,70 @@
+// Where answers go: this browser's own store after each trial, and then a file or the JATOS server.
+
+// IndexedDB, because localStorage reaches the disk only after a while, and a crash would lose that.
+class Store {
+  static async open() {
+    const request = indexedDB.open("msda-sessions", 1);
+    request.onupgradeneeded = () => request.result.createObjectStore("sessions", { keyPath: "key" });
+    const store = new Store();
+    store.database = await new Promise((resolve, reject) => {
+      request.onsuccess = () => resolve(request.result);
+      request.onerror = () => reject(request.error);
+    });
+    return store;
+  }
+
+  transact(mode, act) {
+    const transaction = this.database.transaction("sessions", mode, { durability: "strict" });
+    const request = act(transaction.objectStore("sessions"));
+    return new Promise((resolve, reject) => {
+      transaction.oncomplete = () => resolve(request.result);
+      transaction.onabort = () => reject(transaction.error ?? new Error("This session has gone on in another window."));
+    });
+  }
+
+  all() { return this.transact("readonly", (sessions) => sessions.getAll()); }
+
+  get(key) { return this.transact("readonly", (sessions) => sessions.get(key)); }
+
+  delete(key) { return this.transact("readwrite", (sessions) => sessions.delete(key)); }
+
+  // A window that has fallen behind another must not replace its trials.
+  put(session) {
+    return this.transact("readwrite", (sessions) => {
+      const request = sessions.get(session.key);
+      request.onsuccess = () =>
+        (request.result?.rows.length >= session.rows.length ? sessions.transaction.abort() : sessions.put(session));
+      return request;
+    });
+  }
+}
+
+function asCsv({ rows }) {
+  const cell = (value) => {
+    const text = String(value ?? "");
+    return /[",;\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  };
+  return [Object.keys(rows[0]), ...rows.map(Object.values)].map((row) => `${row.map(cell).join(",")}\r\n`).join("");
+}
+
+// A spreadsheet would run a cell that opens with one of these.
+const asPlainText = (text) => text.replace(/^[=+\-@[(]/, "'$&");
+
+const fileName = (session) => `responses_${session.participant.replace(/[^\p{L}\p{N}_-]/gu, "_").slice(0, 40)}_${session.id}.csv`;
+
+function download(session) {
+  const file = new Blob(["\ufeff", asCsv(session)], { type: "text/csv" });
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: fileName(session) }).click();
+}
+
+// Resolves to JATOS's own object if JATOS serves this page, and else to null.
+function connectJatos() {
+  if (location.protocol === "file:") return null;
+  return new Promise((resolve, reject) => {
+    document.head.append(Object.assign(document.createElement("script"), {
+      src: "jatos.js",
+      onload: () => (window.jatos ? jatos.onLoad(() => resolve(jatos)) : resolve(null)),
+      onerror: () => (location.pathname.includes("/publix/") ? reject(new Error("JATOS did not answer.")) : resolve(null)),
+    }));
+  });
+}

@@ -1,0 +1,142 @@
+// One participant's way through the experiment, from the start or from where they stopped.
+(() => {
+  const { settings, display } = DESIGN;
+  const stage = document.getElementById("stage");
+  const remembered = { participant: `msda-${DESIGN.id}`, calibration: "msda-calibration" };
+  const keyOf = (participant) => `${DESIGN.id} ${participant.toLowerCase()}`;
+  const tenths = (value) => Math.round(value * 10) / 10;
+  const trials = JSON.parse(Array.from(atob(DESIGN.trials), (sign, i) =>
+    String.fromCharCode(sign.charCodeAt(0) ^ DESIGN.id.charCodeAt(i % DESIGN.id.length))).join(""));
+  const isFinished = (session) => session?.rows.length >= trials.practice.length + trials.test.length;
+  let session;
+
+  function newSession(participant) {
+    const id = `r${Array.from(crypto.getRandomValues(new Uint8Array(6)), (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+    return { key: keyOf(participant), participant, id, started: new Date().toISOString(), loads: 0, rows: [] };
+  }
+
+  async function participantName(store, server) {
+    const query = server?.urlQueryParameters ?? Object.fromEntries(new URLSearchParams(location.search));
+    const given = String(query.participant ?? query.PROLIFIC_PID ?? "").trim();
+    const complain = async (name) => (isFinished(await store.get(keyOf(name))) ? say("taken") : "");
+    const name = given || (server && `worker-${server.workerId}`)
+      || sessionStorage.getItem(remembered.participant) || await askParticipant(stage, complain);
+    sessionStorage.setItem(remembered.participant, name);
+    return name;
+  }
+
+  // The same for one seed and ID, whenever and wherever it is made. `pause` names a screen to show first.
+  function ordered(jsPsych) {
+    const { setSeed, shuffle } = jsPsych.randomization;
+    setSeed(`${settings.seed} ${session.participant.toLowerCase()}`);
+    const names = [...new Set(trials.test.map((trial) => trial.columns.block))];
+    names.sort(new Intl.Collator("en", { numeric: true }).compare);
+    const test = (settings.shuffle_blocks ? shuffle(names) : names).flatMap((name) =>
+      shuffle(trials.test.filter((trial) => trial.columns.block === name))
+        .map((trial, i) => ({ ...trial, phase: "test", pause: i % settings.break_every ? null : "break" })));
+    test[0].pause = "start";
+    const practice = shuffle(trials.practice).map((trial, i) => ({ ...trial, phase: "practice", pause: i ? null : "practice" }));
+    return [...practice, ...test];
+  }
+
+  function rowOf({ phase, columns }, { yes, rt, onsets, interrupted, size }, calibration) {
+    const [blank, first, gap, second, question] = onsets.map((time) =>
+      tenths(performance.timeOrigin + time - Date.parse(session.started)));
+    const response = yes ? "same" : "different";
+    return {
+      format: DESIGN.format, participant: asPlainText(session.participant), session_id: session.id, started: session.started,
+      phase, position: session.rows.length + 1, ...columns,
+      response, key: yes ? settings.yes_key : settings.no_key, correct: Number(response === columns.answer), rt_ms: tenths(rt),
+      blank_onset_ms: blank, first_onset_ms: first, gap_onset_ms: gap, second_onset_ms: second, question_onset_ms: question,
+      interrupted: Number(interrupted), page_load: session.loads, distance_cm: calibration.distanceCm,
+      pixels_per_cm: tenths(calibration.pixelsPerCm), image_width_px: tenths(size.width * devicePixelRatio),
+      image_fits: Number(size.room >= 1),
+    };
+  }
+
+  function timeline(jsPsych, store, server) {
+    const all = ordered(jsPsych);
+    const start = session.rows.length;
+    const progress = (place) => ({ done: Math.max(0, place - trials.practice.length), total: trials.test.length });
+    let calibration = JSON.parse(localStorage.getItem(remembered.calibration));
+    const keep = (trial) => async (result) => {
+      const row = rowOf(trial, result, calibration);
+      session.rows.push(row);
+      await store.put(session);
+      // Each message holds every trial so far, so the next makes up for one that fails.
+      if (server) Promise.resolve(server.submitResultData(asCsv(session))).catch(() => {});
+      return [trial.phase, "all"].includes(settings.feedback) ? say(row.correct ? "right" : "wrong") : null;
+    };
+    return [
+      {
+        type: jsPsychPreload,
+        images: [...new Set(all.slice(start).flatMap((trial) => trial.images))],
+        message: paragraph("loading").outerHTML,
+      },
+      {
+        type: CalibrationPlugin,
+        earlier: calibration,
+        on_finish: (data) => {
+          calibration = data.calibration;
+          localStorage.setItem(remembered.calibration, JSON.stringify(calibration));
+        },
+      },
+      textScreen("instructions", "instructions"),
+      ...all.flatMap((trial, place) => {
+        if (place < start) return [];
+        const pause = place === start && start > 0 ? "resume" : trial.pause;
+        const hooks = { calibration: () => calibration, keep: keep(trial) };
+        return [...(pause ? [textScreen(pause, pause, progress(place))] : []), { type: SameDifferentPlugin, images: trial.images, hooks }];
+      }),
+    ];
+  }
+
+  async function finish(store, server) {
+    const show = (...parts) => stage.replaceChildren(screenOf("end", make("h1", {}, say("end")), ...parts));
+    sessionStorage.removeItem(remembered.participant);
+    if (document.fullscreenElement) await document.exitFullscreen();
+    if (!server) {
+      download(session);
+      show(paragraph("saved", { file: fileName(session) }), button(say("save"), () => download(session)));
+      return;
+    }
+    show(paragraph("sending"));
+    try {
+      await server.submitResultData(asCsv(session));
+    } catch {
+      show(paragraph("unsent"), button(say("save"), () => download(session)));
+      return;
+    }
+    await store.delete(session.key); // the server has it now, and this may be a shared computer
+    server.endStudy();
+  }
+
+  async function main() {
+    const grey = display.background;
+    document.title = say("title");
+    document.documentElement.style = `background: rgb(${grey} ${grey} ${grey}); color: ${grey < 128 ? "#eee" : "#111"}`;
+    window.onhashchange = () => location.reload();
+    const store = await Store.open();
+    if (location.hash === "#saved") return showSaved(stage, store);
+    const server = await connectJatos();
+    const participant = await participantName(store, server);
+    session = (await store.get(keyOf(participant))) ?? newSession(participant);
+    session.loads += 1;
+    if (!isFinished(session)) {
+      stage.replaceChildren();
+      const jsPsych = initJsPsych({ display_element: stage });
+      await jsPsych.run(timeline(jsPsych, store, server));
+    }
+    return finish(store, server);
+  }
+
+  function fail(error) {
+    const rescue = session?.rows.length ? [button(say("save"), () => download(session))] : [];
+    stage.replaceChildren(screenOf("failure", make("p", {}, `The experiment stopped. ${error.message}`),
+      make("p", {}, "Reload the page to go on after the last finished trial."), ...rescue));
+  }
+
+  // jsPsych does not pass on what fails inside a trial.
+  window.addEventListener("unhandledrejection", (event) => fail(event.reason));
+  main().catch(fail);
+})();

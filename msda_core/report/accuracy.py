@@ -1,0 +1,93 @@
+"""The section on how far recoveries are from the true depth."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ..formats.drawing import Drawing
+from ..formats.recovery import Failure, Recovery
+from ..scoring.scores import summarise
+from ..studies.levels import natural_order
+from .document import Notice, Part, Plot, Section, Table
+from .plots import GREY, MOST_LEVELS, label_levels, legend_beside, line_styles, panels
+from .runs import Run
+from .spreadsheets import Row
+
+FIELDS = ("block", "view")
+LEAST_PLOTTED = 1e-4
+
+
+def accuracy_section(drawings: Sequence[Drawing], runs: Sequence[Run]) -> Section:
+    parts: list[Part] = [
+        "Depth error is std(z − true z) / std(true z): 0 is exact, 1 is a flat answer and 2 a reversed one. "
+        "Angle error is the RMS difference from the true angles. Angles are in radians, and rows give medians.",
+        Table(
+            "models", "Each model. A supervised one was trained with true depth.", list(map(_overall, runs))
+        ),
+    ]
+    grouped = {field: rows for field in FIELDS if (rows := list(_grouped(drawings, runs, field)))}
+    if any(any(run.scores) for run in runs):
+        caption = "Depth error: the share of drawings below each value, and medians. Dotted: a flat answer."
+        parts.append(Plot("depth-error", caption, lambda figure: _draw(figure, runs, grouped), (10.5, 3.3)))
+        parts += [Table(f"errors-by-{field}", f"Errors by {field}.", rows) for field, rows in grouped.items()]
+    else:
+        parts.append(Notice("These drawings have no true depth, so no error can be given."))
+    parts.append(Table("drawings", "Every drawing's scores.", list(_each(drawings, runs)), shown=False))
+    return Section("Accuracy", parts)
+
+
+def _summary(run: Run, chosen: Sequence[int]) -> dict[str, Any]:
+    scores = [score for index in chosen if (score := run.scores[index])]
+    failed = sum(isinstance(run.results[index], Failure) for index in chosen)
+    return {"drawings": len(chosen), "failed": failed, "scored": len(scores), **summarise(scores)}
+
+
+def _overall(run: Run) -> Row:
+    made = run.results[0].provenance
+    weights = made.weights_hash and str(made.weights_hash).removeprefix("sha256:")[:8]
+    origin = {"supervised": made.supervised, "seed": made.seed, "weights": weights}
+    return {"model": run.name, **_summary(run, range(len(run.results))), **origin}
+
+
+def _grouped(drawings: Sequence[Drawing], runs: Sequence[Run], field: str) -> Iterator[Row]:
+    members: dict[str, list[int]] = {}
+    for index, drawing in enumerate(drawings):
+        if (level := drawing.details.get(field)) is not None:
+            members.setdefault(str(level), []).append(index)
+    for run in runs:
+        for level in natural_order(members):
+            yield {"model": run.name, field: level, **_summary(run, members[level])}
+
+
+def _each(drawings: Sequence[Drawing], runs: Sequence[Run]) -> Iterator[Row]:
+    for run in runs:
+        for drawing, result, score in zip(drawings, run.results, run.scores, strict=True):
+            labels = {field: str(drawing.details.get(field) or "") for field in ("object", *FIELDS)}
+            row = {"model": run.name, "id": drawing.id, **labels, **(vars(score) if score else {})}
+            if isinstance(result, Recovery):
+                yield row | {"sda": result.sda, "uncertainty": result.uncertainty, "note": result.ambiguity}
+            else:
+                yield row | {"note": result.message}
+
+
+def _draw(figure: Figure, runs: Sequence[Run], grouped: dict[str, list[Row]]) -> None:
+    plotted = {field: rows for field, rows in grouped.items() if 1 < len(rows) / len(runs) <= MOST_LEVELS}
+    shares, *others = all_axes = panels(figure, 1 + len(plotted))
+    shares.set(xscale="log", xlabel="Depth error", ylabel="Share of drawings")
+    shares.axvline(1, color=GREY, ls=":")
+    for run, style in zip(runs, line_styles([run.source() for run in runs]), strict=True):
+        if errors := [max(score.depth_error, LEAST_PLOTTED) for score in run.scores if score]:
+            steps = np.linspace(0, 1, 200)
+            shares.plot(np.quantile(errors, steps), steps, color=style["color"], label=run.name)
+        for axes, (field, rows) in zip(others, plotted.items(), strict=True):
+            own = [row for row in rows if row["model"] == run.name]
+            axes.plot([row.get("depth_error", np.nan) for row in own], **style)
+            label_levels(axes, [row[field] for row in own], field)
+    for axes in others:
+        axes.axhline(1, color=GREY, ls=":")
+        axes.set(ylabel="Median depth error", ylim=(0, None))
+    shares.xaxis.set_major_formatter("{x:g}")
+    shares.minorticks_off()
+    legend_beside(figure, all_axes)

@@ -1,0 +1,171 @@
+// Each drawing beside its shapes. Only one page of rows exists at a time, so the set's size hardly matters.
+(() => {
+  const PAGE = 8;
+  const { drawings, results } = JSON.parse(document.getElementById("gallery-data").textContent);
+  const names = new Intl.Collator("en", { numeric: true });
+  const colours = getComputedStyle(document.documentElement);
+  const control = (name) => document.getElementById(`gallery-${name}`);
+  const make = (tag, properties = {}, ...children) => {
+    const element = Object.assign(document.createElement(tag), properties);
+    element.append(...children);
+    return element;
+  };
+  const rows = results.map(([index, model, depth, angle, sda, expected, z, note]) => {
+    const [id, block, view, distance, xy, edges, partial, truth] = drawings[index];
+    return { index, id, block, view, model, depth, angle, sda, expected, z, note, distance, xy, edges, partial, truth };
+  });
+  const columns = Object.entries({
+    id: "id", block: "block", view: "view", model: "model",
+    depth: "depth error", angle: "angle error", sda: "SDA", expected: "uncertainty",
+  }).filter(([key]) => rows.some((row) => row[key] !== null));
+  const isText = (key) => ["id", "block", "view", "model"].includes(key);
+  const START = { yaw: 0.6, pitch: 0.3 };
+  let pose = { ...START };
+  let chosen = rows;
+  let page = 0;
+  let painters = [];
+
+  function pointsOf(row, z) {
+    return z.map((depth, i) => {
+      const shrink = row.distance ? 1 - depth / row.distance : 1;
+      return [row.xy[2 * i] * shrink, row.xy[2 * i + 1] * shrink, depth];
+    });
+  }
+
+  function bounds(points) {
+    const centre = [0, 1, 2].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
+    const reach = (point) => Math.hypot(...point.map((value, axis) => value - centre[axis]));
+    return { centre, radius: points.reduce((most, point) => Math.max(most, reach(point)), 1e-9) };
+  }
+
+  // A layer is { points, edges, colour }. Nearer lines are stronger, which shows which side is the front.
+  function paint(canvas, layers, { yaw, pitch }) {
+    const pen = canvas.getContext("2d");
+    const { centre, radius } = bounds(layers.flatMap((layer) => layer.points));
+    const half = canvas.width / 2;
+    pen.clearRect(0, 0, canvas.width, canvas.height);
+    for (const { points, edges, colour } of layers) {
+      const seen = points.map((point) => {
+        const [x, y, z] = point.map((value, axis) => (value - centre[axis]) / radius);
+        const ahead = z * Math.cos(yaw) - x * Math.sin(yaw);
+        return [
+          half * (1 + 0.95 * (x * Math.cos(yaw) + z * Math.sin(yaw))),
+          half * (1 - 0.95 * (y * Math.cos(pitch) - ahead * Math.sin(pitch))),
+          y * Math.sin(pitch) + ahead * Math.cos(pitch),
+        ];
+      });
+      pen.strokeStyle = pen.fillStyle = colour;
+      for (let i = 0; i < edges.length; i += 2) {
+        const [from, to] = [seen[edges[i]], seen[edges[i + 1]]];
+        const nearness = (from[2] + to[2]) / 2;
+        pen.globalAlpha = Math.min(1, 0.8 + 0.5 * nearness);
+        pen.lineWidth = devicePixelRatio * (1.3 + 0.6 * nearness);
+        pen.beginPath();
+        pen.moveTo(from[0], from[1]);
+        pen.lineTo(to[0], to[1]);
+        pen.stroke();
+      }
+      pen.globalAlpha = 1;
+      for (const [x, y] of seen) pen.fillRect(x - devicePixelRatio, y - devicePixelRatio, 2 * devicePixelRatio, 2 * devicePixelRatio);
+    }
+  }
+
+  function square(label) {
+    const size = Number(control("size").value);
+    const pixels = Math.round(size * devicePixelRatio);
+    return make("canvas", { width: pixels, height: pixels, style: `width: ${size}px`, role: "img", ariaLabel: label });
+  }
+
+  function picture(row) {
+    const canvas = square(`The drawing ${row.id}`);
+    const flat = (xy) => Array.from({ length: xy.length / 2 }, (_, i) => [xy[2 * i], xy[2 * i + 1], 0]);
+    const stretches = flat(row.partial);
+    paint(canvas, [
+      { points: stretches, edges: stretches.map((_, i) => i), colour: "#aab2ba" },
+      { points: flat(row.xy), edges: row.edges, colour: "#000" },
+    ], { yaw: 0, pitch: 0 });
+    return canvas;
+  }
+
+  function turn(to) {
+    pose = { yaw: to.yaw, pitch: Math.max(-Math.PI / 2, Math.min(Math.PI / 2, to.pitch)) };
+    for (const painter of painters) painter();
+  }
+
+  function solid(row) {
+    const canvas = Object.assign(square(`${row.id} in 3D. Arrow keys turn it.`), { className: "turns", tabIndex: 0 });
+    const layers = [[row.truth, "--truth"], [row.z, "--recovery"]]
+      .filter(([z]) => z)
+      .map(([z, colour]) => ({ points: pointsOf(row, z), edges: row.edges, colour: colours.getPropertyValue(colour) }));
+    painters.push(() => paint(canvas, layers, pose));
+    canvas.onpointerdown = (start) => {
+      const { yaw, pitch } = pose;
+      canvas.setPointerCapture(start.pointerId);
+      canvas.onpointermove = (now) =>
+        turn({ yaw: yaw + (now.clientX - start.clientX) / 80, pitch: pitch + (now.clientY - start.clientY) / 80 });
+    };
+    canvas.onpointerup = canvas.onpointercancel = () => { canvas.onpointermove = null; };
+    canvas.onkeydown = (event) => {
+      const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
+      if (!step) return;
+      event.preventDefault();
+      turn({ yaw: pose.yaw + step[0] / 8, pitch: pose.pitch + step[1] / 8 });
+    };
+    return canvas;
+  }
+
+  function cell(row, key) {
+    const value = row[key] === null ? "–" : isText(key) ? row[key] : row[key].toFixed(3);
+    const note = key === "id" && row.note ? [make("small", {}, row.note)] : [];
+    return make("td", { className: isText(key) ? "text" : "" }, value, ...note);
+  }
+
+  function show(number) {
+    const last = Math.max(0, Math.ceil(chosen.length / PAGE) - 1);
+    page = Math.max(0, Math.min(last, number));
+    painters = [];
+    const visible = chosen.slice(page * PAGE, (page + 1) * PAGE);
+    control("rows").replaceChildren(...visible.map((row) =>
+      make("tr", {}, make("td", {}, picture(row)), make("td", {}, solid(row)), ...columns.map(([key]) => cell(row, key)))));
+    turn(pose);
+    control("place").textContent = `${Math.min(page * PAGE + 1, chosen.length)}–${page * PAGE + visible.length} of ${chosen.length.toLocaleString("en")}`;
+    control("back").disabled = page === 0;
+    control("next").disabled = page === last;
+  }
+
+  const filters = columns.filter(([key]) => isText(key) && key !== "id").map(([key]) => {
+    const values = [...new Set(rows.map((row) => row[key]))].filter((value) => value !== null).sort(names.compare);
+    const select = make("select", { id: `gallery-${key}`, onchange: choose }, new Option("all"));
+    for (const value of values) select.add(new Option(value));
+    control("filters").append(make("label", {}, `${key} `, select), " ");
+    return (row) => select.selectedIndex === 0 || row[key] === values[select.selectedIndex - 1];
+  });
+
+  function choose() {
+    const wanted = control("search").value.toLowerCase();
+    chosen = rows.filter((row) => row.id.toLowerCase().includes(wanted) && filters.every((keeps) => keeps(row)));
+    show(0);
+  }
+
+  const headings = columns.map(([key, title]) => {
+    const heading = make("th", { className: isText(key) ? "text" : "" }, make("button", {}, title));
+    heading.onclick = () => {
+      const sign = heading.ariaSort === "ascending" ? -1 : 1;
+      const compare = isText(key) ? names.compare : (a, b) => a - b;
+      for (const other of headings) other.ariaSort = null;
+      heading.ariaSort = sign > 0 ? "ascending" : "descending";
+      rows.sort((a, b) => (a[key] === null) - (b[key] === null) || sign * compare(a[key], b[key]));
+      choose();
+    };
+    return heading;
+  });
+  control("headings").append(...headings);
+  control("search").oninput = choose;
+  control("size").onchange = () => show(page);
+  control("back").onclick = () => show(page - 1);
+  control("next").onclick = () => show(page + 1);
+  for (const [name, to] of Object.entries({ front: { yaw: 0, pitch: 0 }, side: { yaw: Math.PI / 2, pitch: 0 }, oblique: START })) {
+    control(name).onclick = () => turn(to);
+  }
+  show(0);
+})();

@@ -1,0 +1,101 @@
+"""The section that holds models and controls against people's results."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ..studies.agreement import (
+    ALPHA,
+    DIRECTIONS,
+    MOST_EXACT,
+    SAMPLED_ORDERS,
+    People,
+    agreements,
+    least_significant_rho,
+)
+from ..studies.published import published
+from ..studies.study import Findings
+from .document import Notice, Part, Plot, Section, Table
+from .plots import COLOURS, GREY, PEOPLE, legend_beside, panels
+from .predictions import LABELS
+from .spreadsheets import Row
+
+
+def published_people_section(findings: Sequence[Findings]) -> Section:
+    paper = published()
+    table = [
+        {"by": by, "level": level, "logit": value, "se": paper["standard_errors"][by].get(level)}
+        for by, levels in paper["people"].items()
+        for level, value in levels.items()
+    ]
+    return Section(
+        "Against the paper's participants",
+        [
+            *agreement_parts(findings, paper["people"], {}),
+            "The blocks are not independent either: Blocks 3 and 7 reuse objects of Blocks 2 and 4. And Table "
+            "1's values have standard errors of about 0.12, so even people's own order is uncertain.",
+            Table("table-1", f"People, from Table 1 of {paper['citation']}.", table),
+        ],
+    )
+
+
+def agreement_parts(
+    findings: Sequence[Findings], people: People, ceilings: Mapping[str, float]
+) -> list[Part]:
+    rows = agreements(findings, people)
+    tested = [row for row in rows if not np.isnan(row["p"])]
+    if not tested:
+        return [Notice("There are too few conditions, or too little difference among them, to rank.")]
+    limits = {by: least_significant_rho(len(people[by])) for by in dict.fromkeys(row["by"] for row in tested)}
+    draw = partial(_draw, rows=rows, limits=limits, ceilings=ceilings)
+    names = dict.fromkeys(row["source"] for row in rows)
+    return [
+        "Spearman's ρ compares the order of conditions. It is above 0 where a source agrees with people: less "
+        "change between views, or a more accurate observer, where people did better. A source that predicts no "
+        f"order has none. The two-sided p counts every permutation, or {SAMPLED_ORDERS:,} random ones past "
+        f"{MOST_EXACT} conditions.",
+        Notice(
+            " ".join(_limit(by, len(people[by]), limit) for by, limit in limits.items())
+            + f" Of these {len(tested)} tests, chance alone would put about {ALPHA * len(tested):.1f} at p ≤ {ALPHA}. "
+            f"{sum(row['p'] <= ALPHA for row in tested)} are, and {sum(row['p_holm'] <= ALPHA for row in tested)} "
+            "after Holm's correction. A model explains people only where it beats every control."
+        ),
+        Plot(
+            "agreement",
+            f"Rank correlations. Within the band, p > {ALPHA}.",
+            draw,
+            (9.5, 1.1 + 0.3 * len(names)),
+        ),
+        Table("agreement-with-people", "Each rank correlation.", rows),
+    ]
+
+
+def _limit(by: str, count: int, rho: float) -> str:
+    if np.isnan(rho):
+        return f"With {count} {by}s no ρ can reach p ≤ {ALPHA}."
+    return f"With {count} {by}s only a |ρ| of {rho:.2f} or more reaches p ≤ {ALPHA}."
+
+
+def _draw(
+    figure: Figure, rows: Sequence[Row], limits: dict[str, float], ceilings: Mapping[str, float]
+) -> None:
+    kinds = {row["source"]: row["kind"] for row in sorted(rows, key=lambda row: row["kind"] == "control")}
+    names, all_axes = list(kinds), panels(figure, len(limits), sharey=True)
+    for axes, (by, limit) in zip(all_axes, limits.items(), strict=True):
+        band = 1.05 if np.isnan(limit) else limit
+        axes.axvspan(-band, band, color="#eef0f2")
+        axes.axvline(0, color=GREY, lw=0.6)
+        if not np.isnan(ceilings.get(by, np.nan)):
+            axes.axvline(ceilings[by], color=PEOPLE, lw=1, label="Noise ceiling")
+        axes.axhline(list(kinds.values()).count("model") - 0.5, color=GREY, lw=0.6, ls="--")
+        for place, (measure, marker) in enumerate(zip(DIRECTIONS, "s^o", strict=True)):
+            if own := [row for row in rows if (row["by"], row["measure"]) == (by, measure)]:
+                heights = [names.index(row["source"]) + 0.2 * (place - 1) for row in own]
+                style = {"color": COLOURS[place], "ms": 5, "label": LABELS[measure].removesuffix(" (rad)")}
+                axes.plot([row["rho"] for row in own], heights, marker, **style)
+        axes.set(xlim=(-1.05, 1.05), xlabel="ρ with people", title=f"By {by}", xticks=[-1, -0.5, 0, 0.5, 1])
+    all_axes[0].set_yticks(range(len(names)), names)
+    all_axes[0].set_ylim(len(names) - 0.5, -0.5)
+    legend_beside(figure, all_axes)

@@ -1,0 +1,81 @@
+"""The look that all figures share."""
+
+import io
+from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..formats.drawing import Floats
+from ..studies.sources import Source
+
+# Okabe and Ito's colours, which readers with any colour vision can tell apart.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+OURS, THEIRS, PEOPLE, GREY = COLOURS[0], COLOURS[1], "#000000", "#777777"
+CONTROL_MARKERS = "x+v^sD*"
+MOST_LEVELS = 24
+STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a user's "$" is no formula
+    "svg.hashsalt": "msda",
+    "pdf.fonttype": 42,  # journals refuse Type 3
+}
+UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def drawn(
+    draw: Callable[[Figure], None], size: tuple[float, float], formats: Sequence[str]
+) -> dict[str, bytes]:
+    pictures = {}
+    with mpl.rc_context(STYLE):
+        figure = Figure(figsize=size, layout="constrained")
+        draw(figure)
+        for ending in formats:
+            file = io.BytesIO()
+            figure.savefig(file, format=ending, metadata=UNDATED[ending])
+            figure.set_layout_engine("none")  # it is laid out now
+            pictures[ending] = file.getvalue()
+    return pictures
+
+
+def panels(figure: Figure, count: int, **options: Any) -> list[Axes]:
+    return list(figure.subplots(1, count, squeeze=False, **options)[0])
+
+
+def label_levels(axes: Axes, levels: Sequence[str], factor: str) -> None:
+    crowded = sum(len(level) + 1 for level in levels) > 40
+    names = [level if len(level) < 20 else level[:18] + "…" for level in levels]
+    axes.set_xticks(range(len(levels)), names, rotation=30 * crowded, ha="right" if crowded else "center")
+    axes.set_xlabel(factor.capitalize())
+
+
+def bars(axes: Axes, levels: Sequence[str], values: Floats, errors: Floats, colour: str = OURS) -> None:
+    axes.bar(range(len(levels)), values, 0.7, yerr=np.nan_to_num(errors), color=colour, error_kw={"lw": 1})
+    label_levels(axes, levels, "block")
+
+
+def line_styles(sources: Sequence[Source]) -> Iterator[dict[str, Any]]:
+    """Models in colour, and controls in grey."""
+    colours, markers = cycle(COLOURS), cycle(CONTROL_MARKERS)
+    for source in sources:
+        if source.control:
+            yield {"color": GREY, "marker": next(markers), "ls": ":", "lw": 0.8, "ms": 5, "mfc": "none"}
+        else:
+            yield {"color": next(colours), "marker": "o", "lw": 1.6, "ms": 4, "zorder": 3}
+
+
+def legend_beside(figure: Figure, all_axes: Sequence[Axes]) -> None:
+    entries = {
+        label: line
+        for axes in all_axes
+        for line, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(entries.values(), entries, loc="outside right upper")

@@ -1,0 +1,125 @@
+"""A set of drawings with each model's results, gathered from the files and models that a user names."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import DrawingError, MsdaError
+from ..formats.drawing import Drawing
+from ..formats.export_folder import DRAWINGS, MANIFEST, RECOVERIES, export_files
+from ..formats.reading import Unreadable, input_files, json_records, stream_drawings, stream_recoveries
+from ..formats.recovery import Failure, Recovery
+from ..options import DEFAULT_MODEL
+from ..recovering import recover_stream
+from ..scoring.evaluation import with_stored_recoveries
+from ..scoring.scores import Score, score
+from ..studies.sources import Shapes, Source
+from ..studies.stimuli import StimulusSet, foils_in
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One model's result for each drawing, and its score where the drawing has a true depth."""
+
+    name: str
+    results: Sequence[Recovery | Failure]
+    scores: Sequence[Score | None]
+
+    @classmethod
+    def of(cls, name: str, drawings: Sequence[Drawing], results: Iterable[Recovery | Failure]) -> "Run":
+        results = list(results)
+        return cls(name, results, [_score(*pair) for pair in zip(drawings, results, strict=True)])
+
+    def source(self) -> Source:
+        return Source(self.name, lambda _: Shapes.of(self.results))
+
+
+@dataclass(frozen=True, eq=False)
+class Gathered:
+    stimuli: StimulusSet
+    runs: list[Run]
+    unreadable: list[Unreadable]
+    has_edges: bool = True
+
+
+def gather(inputs: Sequence[Path], models: Sequence[str], seed: int) -> Gathered:
+    """`inputs` are one export or drawings file, and any recoveries of it. Recoveries alone will do."""
+    stored = [path for path in inputs if _holds_recoveries(path)]
+    sources = [path for path in inputs if path not in stored]
+    if len(sources) > 1:
+        raise MsdaError(f"a report is on one set of drawings, and {sources[0]} and {sources[1]} are two")
+    if not sources:
+        if (beside := stored[0].with_name(DRAWINGS)).is_file():
+            with suppress(MsdaError):  # they may be other drawings
+                return _gather(beside.parent if _is_export(beside.parent) else beside, stored, models, seed)
+        if models or len(stored) > 1:
+            raise MsdaError("to compare models, name their export or drawings file as well")
+        return _points_alone(stored[0])
+    (source,) = sources
+    if source.is_dir() and not stored and export_files(source, DRAWINGS)[0].with_name(RECOVERIES).exists():
+        stored = [source]
+    return _gather(source, stored, models or ([] if stored else [DEFAULT_MODEL]), seed)
+
+
+def _gather(source: Path, stored: Sequence[Path], models: Sequence[str], seed: int) -> Gathered:
+    items = list(stream_drawings([source]))
+    drawings = [item for item in items if isinstance(item, Drawing)]
+    unreadable = [item for item in items if isinstance(item, Unreadable)]
+    if not drawings:
+        raise MsdaError(f"no drawing could be used ({unreadable[0].message})")
+    earlier = [
+        [result for item, result in with_stored_recoveries(items, path) if isinstance(item, Drawing)]
+        for path in stored
+    ]
+    runs = run_models(drawings, models, seed, earlier)
+    return Gathered(StimulusSet(drawings, foils_in(source)), runs, unreadable)
+
+
+def run_models(
+    drawings: Sequence[Drawing],
+    models: Sequence[str],
+    seed: int,
+    earlier: Sequence[list[Recovery | Failure]] = (),
+) -> list[Run]:
+    """Each under a name of its own. A model whose results are among `earlier` is listed once."""
+    streams = [recover_stream(drawings, model, seed=seed) for model in dict.fromkeys(models)]
+    runs: list[Run] = []
+    for results in (*earlier, *map(list, streams)):
+        provenance = results[0].provenance
+        if all(run.results[0].provenance != provenance for run in runs):
+            taken = any(run.name == provenance.model for run in runs)
+            runs.append(Run.of(str(provenance.model) + f" ({len(runs) + 1})" * taken, drawings, results))
+    return runs
+
+
+def _points_alone(path: Path) -> Gathered:
+    results = list(stream_recoveries([path]))
+    none = Drawing.from_json({"vertices": [], "edges": []})
+    drawings = [
+        Drawing(
+            result.points[:, :2] if isinstance(result, Recovery) else none.vertices, none.edges, id=result.id
+        )
+        for result in results
+    ]
+    return Gathered(
+        StimulusSet(drawings), [Run.of(results[0].provenance.model, drawings, results)], [], False
+    )
+
+
+def _is_export(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file()
+
+
+def _holds_recoveries(path: Path) -> bool:
+    if input_files([path]) != [path]:
+        return False
+    _, record = next(json_records(path), (None, None))
+    return isinstance(record, dict) and str(record.get("format")).startswith("msda-recovery/")
+
+
+def _score(drawing: Drawing, result: Recovery | Failure) -> Score | None:
+    with suppress(DrawingError):  # no usable truth
+        if isinstance(result, Recovery):
+            return score(drawing, result)
+    return None

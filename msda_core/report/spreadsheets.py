@@ -1,0 +1,47 @@
+"""CSV in which text stays text."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+Row = Mapping[str, Any]
+
+# Spreadsheets run a cell that opens with one of these, and PsychoPy one that opens with a bracket.
+_CODE = re.compile(r"(?![+-]?\d+(\.\d+)?$)[=+\-@\t\r\[(]")
+
+
+def csv_bytes(rows: Sequence[Row]) -> bytes:
+    """With a byte order mark, without which Excel misreads UTF-8."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, columns_of(rows))
+    writer.writeheader()
+    writer.writerows({key: _cell(value) for key, value in row.items()} for row in rows)
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def columns_of(rows: Sequence[Row]) -> list[str]:
+    return list(dict.fromkeys(key for row in rows for key in row))
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def guarded(text: str) -> str:
+    return "'" + text if _CODE.match(text) else text
+
+
+def unguarded(text: str) -> str:
+    """The text that a cell stood for."""
+    return text[1:] if text.startswith("'") and _CODE.match(text[1:]) else text
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return guarded(value)
+    if is_missing(value):
+        return ""
+    return f"{value:.8g}" if isinstance(value, float) else value
