@@ -19,6 +19,11 @@ def dense(parameters: Parameters, name: str, values: Array) -> Array:
     return values @ parameters[f"{name}_weight"] + parameters[f"{name}_bias"]
 
 
+def product(values: Array, matrix: Array) -> Array:
+    """`values @ matrix` as one multiplication. NumPy would make one for each drawing, which is slower."""
+    return (values.reshape(-1, len(matrix)) @ matrix).reshape(*values.shape[:-1], -1)
+
+
 def relu(values: Array) -> Array:
     return values.relu() if hasattr(values, "relu") else namespace(values).maximum(values, 0)
 

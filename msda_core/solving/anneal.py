@@ -12,8 +12,7 @@ from ..priors.base import Measure
 from .problem import Problem
 
 LOOSE, EXACT = 0.025, 3e-4  # tolerances, in spreads
-LOOSE_STEPS = 4
-EXACT_STEPS = (6e-3, 1.5e-3, EXACT)
+EXACT_STEPS = (3e-3, 6e-4, EXACT, EXACT)
 NOISE_SHARE = 1 / 3  # of the tolerance
 
 
@@ -32,24 +31,31 @@ class Solution:
     narrowing: Array  # the logarithm of the belief's volume over the solution's
 
 
-def anneal(problem: Problem, start: Array, mean: Array, precision: Array, first: Array) -> Iterator[Solution]:
+def anneal(
+    problem: Problem, start: Array, mean: Array, precision: Array, first: Array, loose_steps: int
+) -> Iterator[Solution]:
     """The loose solution, then the exact one. `first` (B, 1) is the tolerance to begin with."""
     state = problem.state_at(start)
     measures = problem.measure(state)
     # In units of how far the vertices must move, one tolerance suits every prior and every length of edge.
     gains = [(m.by_point**2).sum((0, 1, 2)) / len(m.residuals) + 1e-3 for m in measures]
-    loose = [LOOSE * (first / LOOSE) ** (1 - step / (LOOSE_STEPS - 1)) for step in range(LOOSE_STEPS)]
+    loose = [LOOSE * (first / LOOSE) ** (1 - step / (loose_steps - 1)) for step in range(loose_steps)]
     for level, tolerances in ((LOOSE, loose), (EXACT, EXACT_STEPS)):
         for step, tolerance in enumerate(tolerances, 1):
             fits = [_fit(measure, gain, tolerance) for measure, gain in zip(measures, gains, strict=True)]
             noise = NOISE_SHARE * (LOOSE if level == LOOSE else tolerance)
+            last = step == len(tolerances)
+            # The heavier tail draws back a sound term that a long step has thrown off for the moment.
+            power = 0.5 if level == EXACT and not last else 1
             weights = [
-                group.weights * fit / (gain * noise**2)
+                group.weights * fit**power / (gain * noise**2)
                 for group, fit, gain in zip(problem.groups, fits, gains, strict=True)
             ]
-            last = step == len(tolerances)
             normal = problem.normal_equations(measures, weights, with_image=last)
-            matrix, gradient = _with_belief(problem, normal, state, mean, precision)
+            # The belief pulls along a curved valley and so off its floor. Before terms are judged, it rests.
+            resting = level == EXACT and step == len(tolerances) - 1
+            aim = state[:, : problem.size] if resting else mean
+            matrix, gradient = _with_belief(problem, normal, state, aim, precision)
             if last:
                 state, solution = _examine(
                     problem, normal, matrix, gradient, state, mean, precision, noise, fits
@@ -57,7 +63,7 @@ def anneal(problem: Problem, start: Array, mean: Array, precision: Array, first:
                 yield solution
             else:
                 state = _moved(state, solve(matrix, gradient[..., None])[..., 0])
-            if tolerance is not EXACT:
+            if not (last and level == EXACT):
                 measures = problem.measure(state)
 
 

@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from ..arrays import Backend
+from ..arrays import Backend, to_numpy
 from ..cues.mirrors import UNPAIRED
 from ..formats.drawing import Indices
 from ..models.full import network
-from ..models.full.belief import Belief, make_hint, vertex_roles
+from ..models.full.belief import Belief, Hint, make_hint, vertex_roles
 from ..models.full.graph import LOCAL_PRIORS, Graph, make_graph
 from ..models.full.modules import GraphNetwork
 from ..models.full.network import Sizes
@@ -69,7 +69,13 @@ class FullCourse(Course):
         both = first & (rng.random((len(examples), 1)) < 0.8)
         told = [np.where(on, p, UNPAIRED) for on, p in zip((first, both), shown.partners, strict=False)]
         hint = make_hint(shown.batch, told, shown.z, shown.noise, self.backend)
-        rounds = self.network(graph, hint, self.dtype)
+
+        def hint_from(belief: Belief) -> Hint:
+            # Taken at the network's own answer: the true plane's slant would give the depth away.
+            z = shown.batch.centred(to_numpy(belief.given(hint).mean))
+            return make_hint(shown.batch, told, z, shown.noise, self.backend)
+
+        rounds = self.network(graph, hint_from, self.dtype)
 
         beliefs = [rounds[0].belief, rounds[1].belief, rounds[2].belief.given(hint)]
         depth_losses = [_depth_loss(belief, put(shown.z), graph.vertex_mask) for belief in beliefs]

@@ -105,7 +105,7 @@ class Court:
         problem = Problem.build(batch, terms, self.backend, np.float64)
         precision = self.backend.xp.linalg.inv(belief.covariance)
         first = put(np.clip(3 * slack, LOOSE, 0.5)[:, None])
-        loose, exact = anneal(problem, put(start), belief.mean, precision, first)
+        loose, exact = anneal(problem, put(start), belief.mean, precision, first, 4 if others else 3)
         found = _both(loose, exact)
         twice = np.tile(np.arange(len(rows)), 2)
         rows, batch, terms = rows[twice], batch.take(twice), [item.take(twice) for item in terms]

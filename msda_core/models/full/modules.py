@@ -1,10 +1,12 @@
 """The graph network as a torch module."""
 
+from collections.abc import Callable
+
 import torch
 
 from ..learned import Learned
 from . import network
-from .belief import Hint
+from .belief import Belief, Hint
 from .graph import Graph
 
 
@@ -14,9 +16,13 @@ class GraphNetwork(Learned):
         self.sizes = sizes
 
     def forward(
-        self, graph: Graph, hint: Hint | None = None, dtype: torch.dtype = torch.float32
+        self,
+        graph: Graph,
+        hint_from: Callable[[Belief], Hint] | None = None,
+        dtype: torch.dtype = torch.float32,
     ) -> list[network.Round]:
         """Every round's result. Messages pass in `dtype`; the geometry is always in double precision."""
         weights = {name: values.to(dtype) for name, values in self.weights.items()}
         rounds = network.first_rounds(weights, self.sizes, graph)
+        hint = None if hint_from is None else hint_from(rounds[-1].belief)
         return [*rounds, network.last_round(weights, self.sizes, graph, rounds[-1], hint)]

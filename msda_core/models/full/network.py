@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ...arrays import Array, detached, diagonal_matrices, namespace, zeros
 from ...priors.base import Measure
-from ..network import Parameters, Shapes, dense, dense_shapes, relu
+from ..network import Parameters, Shapes, dense, dense_shapes, product, relu
 from .belief import Belief, Hint
 from .graph import FEATURE_COUNT, LOCAL_PRIORS, Graph
 
@@ -112,9 +112,10 @@ def _messages(
     linked = xp.take(own.reshape(-1, width), links.reshape(-1), axis=0).reshape(3, count, size, width)
     pooled = (pools @ own[..., : width // 2]).reshape(count, 3, size, -1).swapaxes(0, 1)
     seen = xp.concat([own, *linked, *pooled], axis=2)
-    mixed = seen @ parameters[f"{name}_mix_weight"] + dense(parameters, f"{name}_whole", mean @ own)
+    mixed = product(seen, parameters[f"{name}_mix_weight"])
+    mixed += dense(parameters, f"{name}_whole", mean @ own)
     gate, value = mixed.reshape(count, size, 2, -1).swapaxes(0, 2).swapaxes(1, 2)
-    return (relu(gate) * value) @ parameters[f"{name}_out_weight"]
+    return product(relu(gate) * value, parameters[f"{name}_out_weight"])
 
 
 def _normalised(features: Array) -> Array:

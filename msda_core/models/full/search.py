@@ -139,7 +139,7 @@ def _try_proposals(
     court: Court, rows: Indices, z: Floats, slack: Floats, image_slacks: tuple[float, ...], tries: int
 ) -> Candidates:
     """Those that hold, each at its better tolerance."""
-    tries = int(np.clip(MATCHING_CELLS / z.shape[1] ** 2, MIRRORS_TRIED, tries))
+    tries = _affordable(tries, z.shape[1])
     proposals = propose_mirrors(court.batch.take(rows), z, slack, image_slacks, MIRRORS_TRIED, tries)
     which, ranks = np.nonzero(proposals.scores > WEAKEST_MIRROR * proposals.scores[:, :1])
     if not len(which):
@@ -157,6 +157,30 @@ def _try_proposals(
     )
 
 
+def _completed(court: Court, leaders: Candidates) -> Candidates:
+    """A mirror's own solution is a far better guess, in which its other pairs and a second plane show."""
+    batch, known = court.batch.take(leaders.rows), leaders.partners[:, 0]
+    slack = (leaders.spread * np.sqrt(batch.mean(leaders.z**2))[:, 0] * 1.5).clip(0.06, 0.2)
+    proposals = propose_mirrors(batch, leaders.z, slack, IMAGE_SLACKS, 2, _affordable(TRIES, known.shape[1]))
+    same = ((proposals.partners == known[:, None]) & has_partner(known)[:, None]).any(2)
+    rows = np.arange(len(known))
+    fuller, other = proposals.partners[rows, same.argmax(1)], proposals.partners[rows, same.argmin(1)]
+    free = (known == UNPAIRED) & (fuller != UNPAIRED) & (known[rows[:, None], fuller] == UNPAIRED)
+    fuller = np.where(free & same.any(1, keepdims=True), fuller, known)
+    scores = proposals.scores
+    has_other = ~same.all(1) & (scores[rows, same.argmin(1)] > WEAKEST_MIRROR * scores[:, 0])
+    grown, joint = np.flatnonzero((fuller != known).any(1)), np.flatnonzero(has_other)
+    if not len(chosen := np.concatenate([grown, joint])):
+        return leaders
+    planes = [fuller[chosen], np.where(np.arange(len(chosen))[:, None] < len(grown), UNPAIRED, other[chosen])]
+    tried = court.trial(leaders.rows[chosen], leaders.z[chosen], 2 * slack[chosen], planes)
+    return Candidates.joined([leaders, tried]).best()
+
+
+def _affordable(tries: int, size: int) -> int:
+    return int(np.clip(MATCHING_CELLS / size**2, MIRRORS_TRIED, tries))
+
+
 def _try_with_mirrors(
     court: Court,
     mirrors: Candidates,
@@ -164,22 +188,14 @@ def _try_with_mirrors(
     made: Sequence[Terms],
     hinted_belief: Callable[[Candidates], Belief],
 ) -> list[Candidates]:
-    """Joins the two best mirrors, asks the network again for what they leave free, and adds the rest."""
+    """Completes the best mirror, asks the network again for what they leave free, and adds the rest."""
     # Where other regularities have fixed every depth, a mirror can add nothing.
     mirrors = mirrors.take(
         np.flatnonzero(~so_far.held.any(1)[mirrors.rows] | (so_far.spread[mirrors.rows] > 1e-3))
     )
     if not len(mirrors):
         return []
-    leading = np.unique(mirrors.rows, return_index=True)[1]
-    first = mirrors.take(leading)
-    runner_up = np.setdiff1d(leading + 1, [*leading, len(mirrors)])
-    if len(runner_up):
-        one, other = mirrors.take(runner_up - 1), mirrors.take(runner_up)
-        planes = [one.partners[:, 0], other.partners[:, 0]]
-        both = court.trial(one.rows, one.z, np.full(len(one), 0.15), mirrors=planes)
-        first = Candidates.joined([first, both]).best()
-
+    first = _completed(court, mirrors.best())
     belief = hinted_belief(first)
     planes = [
         first.partners[:, p] for p in range(PLANES) if p == 0 or (first.partners[:, p] != UNPAIRED).any()
