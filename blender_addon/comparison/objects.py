@@ -87,7 +87,7 @@ def empty(target: Any) -> None:
         mark.data.splines.clear()
 
 
-def remove_comparison(target: Any) -> None:
+def remove_with_marks(target: Any) -> None:
     parts = [target, *marks_of(target).values()]
     bpy.data.batch_remove([*parts, *(part.data for part in parts if part.data.users == 1)])
 

@@ -28,6 +28,7 @@ STEPS = [
     ("symmetrize", {"keep": "+y"}),
     ("rebuild", {}),
     ("import_drawing", {"filepath": "//box.json"}),
+    ("remove_leftovers", {}),
 ]
 
 
@@ -79,6 +80,10 @@ def test_undo_and_redo_after_every_operator(addon, tmp_path, live):
     bpy.ops.ed.undo_push(message="Start")
     history = [addon.snapshot()]
     for name, options in STEPS:
+        if name == "remove_leftovers":
+            addon.subject.select_set(True)
+            bpy.ops.object.delete("EXEC_DEFAULT", True)
+            history.append(addon.snapshot())
         assert getattr(bpy.ops.msda, name)("EXEC_DEFAULT", True, **options) == {"FINISHED"}
         history.append(addon.snapshot())
         assert history[-1] != history[-2], name
@@ -174,6 +179,9 @@ def test_whatever_is_deleted_three_clicks_work_again(addon, victim, how):
     three_clicks()
     (target,) = recovering.comparisons_of(bpy.context.scene, addon.subject).values()
     assert target.data.polygons
+    bpy.ops.msda.remove_leftovers()
+    assert addon.comparisons == [target]
+    assert sum(item.type == "CAMERA" for item in bpy.context.scene.objects) == 2
 
 
 def put_behind(scene, cube):

@@ -272,3 +272,9 @@ def test_a_hidden_stimulus_and_its_own_camera_are_still_followed(addon):
     assert addon.export().drawings[0]["view"] == "view"
     bpy.ops.msda.show_view(number=0)
     assert addon.export().drawings[0]["view"] == "R0"
+
+
+def test_a_model_that_refuses_does_not_keep_the_others_out(addon, monkeypatch):
+    monkeypatch.setattr(msda_core.load_model("paper"), "max_vertices", 3)
+    assert bpy.ops.msda.recover_all() == {"FINISHED"}
+    assert set(recovering.comparisons_of(bpy.context.scene, addon.subject)) == set(MODELS) - {"paper"}

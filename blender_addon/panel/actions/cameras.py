@@ -9,7 +9,7 @@ from msda_core.errors import MsdaError
 
 from ...viewing.camera import Camera
 from .reading import evaluated, preset_of
-from .stage import camera_of, in_scene, role
+from .stage import DRAWING, STIMULUS, camera_of, in_scene, role
 from .viewport import main_viewport
 
 
@@ -31,7 +31,7 @@ def place_camera(context: Any, item: Any, camera: Camera) -> None:
 
 
 def uses_own_camera(context: Any, item: Any) -> bool:
-    return context.scene.msda.eye == "PRESET" and role(item) is not None
+    return role(item) == DRAWING or (role(item) == STIMULUS and context.scene.msda.eye == "PRESET")
 
 
 def camera_for(context: Any, item: Any) -> Camera:

@@ -163,7 +163,7 @@ def remove(scene: Any, item: Any, name: str) -> None:
     targets = comparisons_of(scene, item)
     if name not in targets:
         raise MsdaError(f"{item.name} has no comparison by {name}")
-    objects.remove_comparison(targets.pop(name))
+    objects.remove_with_marks(targets.pop(name))
     if targets and not any(target.msda.overlaid for target in targets.values()):
         next(reversed(targets.values())).msda.overlaid = True
     arrange(scene, item)

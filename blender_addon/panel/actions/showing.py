@@ -3,7 +3,7 @@
 from typing import Any
 
 from . import viewport
-from .cameras import camera_for
+from .cameras import camera_for, uses_own_camera
 from .recovering import comparisons_of
 
 
@@ -16,7 +16,7 @@ def look_from(context: Any, item: Any, side: str) -> None:
     if (window := viewport.main_viewport(context)) is None:
         return
     items = _with_comparisons(context, item)
-    if context.scene.msda.eye == "VIEWPORT" and side == "CAMERA":
+    if context.scene.msda.eye == "VIEWPORT" and side == "CAMERA" and not uses_own_camera(context, item):
         viewport.frame(window, items)
         return
     camera = camera_for(context, item)
@@ -25,6 +25,13 @@ def look_from(context: Any, item: Any, side: str) -> None:
     else:
         in_row = side == "SIDE" and any(target.delta_location.length for target in items[1:])
         viewport.look_around(window, camera.to_world, "ROW" if in_row else side, items)
+
+
+def show_generated(context: Any, item: Any, is_new: bool) -> None:
+    if is_new and uses_own_camera(context, item):
+        look_from(context, item, "CAMERA")
+    elif window := viewport.main_viewport(context):
+        viewport.keep_in_sight(window, _with_comparisons(context, item))
 
 
 def keep_in_sight(context: Any, item: Any) -> None:

@@ -9,7 +9,7 @@ from msda_core.errors import MsdaError
 from msda_core.formats.drawing import Floats
 
 FORMAT = 1  # of the state that our objects carry
-STIMULUS, DRAWING, COMPARISON = "STIMULUS", "DRAWING", "COMPARISON"
+STIMULUS, DRAWING, COMPARISON, CAMERA = "STIMULUS", "DRAWING", "COMPARISON", "CAMERA"
 ROOM = 3.5  # radii, from what is already in the scene to the middle of a new object
 
 
@@ -41,6 +41,12 @@ def members(scene: Any) -> list[Any]:
     return list(collection.objects) if collection in scene.collection.children_recursive else []
 
 
+def leftovers(scene: Any) -> list[Any]:
+    """Our comparisons and cameras whose subject was deleted. They stay until the user asks."""
+    ours = (item for item in members(scene) if role(item) in (COMPARISON, CAMERA) and item != scene.camera)
+    return [item for item in ours if not in_scene(item.msda.source, scene)]
+
+
 def own_collection(context: Any) -> Any:
     scene, settings = context.scene, context.scene.msda
     if settings.collection not in scene.collection.children_recursive:
@@ -70,6 +76,8 @@ def camera_of(context: Any, item: Any) -> Any:
     """The camera of one of our subjects, which is made if it is missing."""
     if not in_scene(item.msda.camera, context.scene):
         item.msda.camera = bpy.data.objects.new("MSDA camera", bpy.data.cameras.new("MSDA camera"))
+        give_role(item.msda.camera, CAMERA)
+        item.msda.camera.msda.source = item
         own_collection(context).objects.link(item.msda.camera)
         item.msda.camera.hide_set(True)  # its outline would lie across the object, seen from its own place
     if context.scene.camera is None:

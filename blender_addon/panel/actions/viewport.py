@@ -14,7 +14,7 @@ from .stage import world_corners
 
 # Degrees about the camera's axes. A row would hide itself from right beside it.
 TURNS = {"SIDE": (-15, -65, 0), "ROW": (-25, -35, 0), "ABOVE": (-65, 0, 0)}
-FILL = 0.8  # of the free part of the viewport
+FILL = 0.9  # of the free part of the viewport
 
 
 class Viewport(NamedTuple):
@@ -37,9 +37,9 @@ def main_viewport(context: Any) -> Viewport | None:
     return Viewport(area, next(r for r in area.regions if r.type == "WINDOW" and r.data == view), view)
 
 
-def redraw(context: Any) -> None:
-    for area in areas(context):
-        area.tag_redraw()
+def redraw_sidebars(context: Any) -> None:
+    for region in (region for area in areas(context) for region in area.regions if region.type == "UI"):
+        region.tag_redraw()
 
 
 def look_from_eye(viewport: Viewport, camera_to_world: Floats, perspective: bool, item: Any) -> None:
@@ -75,12 +75,16 @@ def frame(viewport: Viewport, items: Sequence[Any]) -> None:
     view, region, free = viewport.view, viewport.region, _free_share(viewport)
     axes = np.array(view.view_rotation.to_matrix())
     corners = np.concatenate([world_corners(item) for item in items]) @ axes
-    low, high = corners.min(0), corners.max(0)
-    # A viewport's longer side spans 72 mm of sensor.
-    span = 72 / viewport.area.spaces.active.lens / max(region.width, region.height)
-    width, height = span * region.width, span * region.height
-    distance = ((high - low)[:2] / (FILL * free * width, FILL * height)).max() + (high - low)[2] / 4
-    view.view_location = (axes @ ((low + high) / 2 + (distance * width * (1 - free) / 2, 0, 0))).tolist()
+    middle = (corners[:, 2].min() + corners[:, 2].max()) / 2
+    places, nearness = corners[:, :2], (corners[:, 2:] - middle) * view.is_perspective
+    # The free window at distance 1. A viewport's longer side spans 72 mm of sensor.
+    size = np.array([region.width, region.height]) / max(region.width, region.height)
+    size *= 72 / viewport.area.spaces.active.lens
+    centre, half = size * ((free - 1) / 2, 0), FILL * size * (free, 1) / 2
+    low = (places + (centre - half) * nearness).min(0)
+    high = (places + (centre + half) * nearness).max(0)
+    distance = ((high - low) / (2 * half)).max()
+    view.view_location = (axes @ (*((low + high) / 2 - centre * distance), middle)).tolist()
     view.view_distance = distance
 
 

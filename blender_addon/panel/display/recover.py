@@ -7,7 +7,7 @@ from msda_core.options import PRIORS
 from ...comparison.grades import GRADES, grade_numbers
 from ...comparison.objects import MARKS
 from ..actions import recovering
-from ..actions.stage import subject
+from ..actions.stage import leftovers, subject
 from ..operators.view import SIDES
 from ..state.scene import model_title
 from .base import Folded, Tab, large, swatch
@@ -38,6 +38,8 @@ class MSDA_PT_recover(Tab):
             in_full = len(targets) == 1 or name == settings.model
             _draw_result(form.box().column(align=True), context, name, target, in_full)
         form.operator("msda.recover_all")
+        if leftovers(context.scene):
+            form.operator("msda.remove_leftovers", icon="TRASH")
 
 
 def _draw_priors(layout: Any, priors: Any) -> None:

@@ -10,11 +10,11 @@ from msda_core.errors import MsdaError
 
 from ...export.running import Progress
 from ..actions.exporting import Task, export_task
-from ..actions.viewport import redraw
+from ..actions.viewport import redraw_sidebars
 from .base import SubjectAction
 
 SLICE = 0.04  # seconds of work before Blender gets its turn
-REDRAW = 0.2  # seconds between updates of the progress bar
+REDRAW = 0.3  # seconds between updates of the progress bar
 
 
 @dataclass
@@ -36,7 +36,7 @@ def stop(context: Any) -> None:
         context.window_manager.event_timer_remove(run.timer)
         if context.workspace:
             context.workspace.status_text_set(None)
-        redraw(context)
+        redraw_sidebars(context)
 
 
 class MSDA_OT_export(SubjectAction):
@@ -115,7 +115,7 @@ def _work(context: Any, run: Run) -> bool:
             if now - run.drawn > REDRAW:
                 run.drawn = now
                 context.workspace.status_text_set(f"MSDA: {progress_text(run.progress)}. Esc stops it")
-                redraw(context)
+                redraw_sidebars(context)
             return True
     return False
 

@@ -12,7 +12,7 @@ from ...shapes.symmetry_edits import Mirror, Randomize, Symmetrize
 from ..actions.editing import edit
 from ..actions.generating import chosen_preset, generate
 from ..actions.reading import shape_of
-from ..actions.showing import look_from
+from ..actions.showing import show_generated
 from ..actions.stage import DRAWING, role, subject
 from ..display.wording import measures
 from ..state.fields import properties, read_settings, title
@@ -38,8 +38,8 @@ class MSDA_OT_generate(Action):
         item, is_new = generate(context)
         if subject(context) != item:
             self.report({"INFO"}, f"Made {item.name}. Go back to Object Mode to work on it")
-        elif is_new and self.options.is_invoke:
-            look_from(context, item, "CAMERA")
+        elif self.options.is_invoke:
+            show_generated(context, item, is_new)
 
 
 class MSDA_OT_measure(SubjectAction):

@@ -5,13 +5,15 @@ from typing import Any
 
 from bpy.props import IntProperty, StringProperty
 
+from msda_core.errors import MsdaError
 from msda_core.options import MODELS
 
+from ...comparison.objects import remove_with_marks
 from ..actions import recovering
 from ..actions.importing import import_drawing
 from ..actions.paths import resolved
 from ..actions.showing import keep_in_sight, look_from
-from ..actions.stage import subject
+from ..actions.stage import leftovers, subject
 from ..display.wording import headline
 from ..state.fields import path_property
 from .base import Action, SubjectAction
@@ -48,8 +50,16 @@ class MSDA_OT_recover_all(Recovering):
     bl_label = "Compare All Models"
 
     def act(self, context: Any) -> None:
+        refusals = {}
         for name in MODELS:
-            self.recover(context, recovering.Choice(name))
+            try:
+                self.recover(context, recovering.Choice(name))
+            except MsdaError as error:
+                refusals[name] = error
+        for name, refusal in refusals.items():
+            if len(refusals) == len(MODELS):
+                raise refusal
+            self.report({"WARNING"}, f"Left out {name}: {refusal}")
         context.scene.msda.placement = "BESIDE"
 
 
@@ -63,6 +73,17 @@ class MSDA_OT_remove_comparison(SubjectAction):
 
     def act(self, context: Any) -> None:
         recovering.remove(context.scene, subject(context), self.model)
+
+
+class MSDA_OT_remove_leftovers(Action):
+    """Remove the comparisons and cameras of objects that you have deleted"""
+
+    bl_idname = "msda.remove_leftovers"
+    bl_label = "Remove Leftovers"
+
+    def act(self, context: Any) -> None:
+        for item in leftovers(context.scene):
+            remove_with_marks(item)
 
 
 class MSDA_OT_import_drawing(Action):
@@ -90,4 +111,10 @@ class MSDA_OT_import_drawing(Action):
             look_from(context, item, "SIDE")
 
 
-CLASSES = (MSDA_OT_recover, MSDA_OT_recover_all, MSDA_OT_remove_comparison, MSDA_OT_import_drawing)
+CLASSES = (
+    MSDA_OT_recover,
+    MSDA_OT_recover_all,
+    MSDA_OT_remove_comparison,
+    MSDA_OT_remove_leftovers,
+    MSDA_OT_import_drawing,
+)

@@ -69,8 +69,10 @@ class MSDA_object(PropertyGroup):
     file: StringProperty()
     number: IntProperty()
 
-    # A comparison. `choice` and `result` are JSON, and `key` names the look that it was recovered from.
+    # The subject of a comparison or a camera.
     source: PointerProperty(type=Object)
+
+    # A comparison. `choice` and `result` are JSON, and `key` names the look that it was recovered from.
     choice: StringProperty()
     result: StringProperty()
     key: StringProperty()

@@ -81,7 +81,11 @@ def _switch(name: str, description: str, default: bool = False, update: Callback
 def _menu(
     name: str, default: str, entries: dict[str, tuple[str, str]], update: Callback | None = None
 ) -> Any:
-    return EnumProperty(name=name, items=menu_items(entries), default=default, options=set(), update=update)
+    # In a context of our own, or the paper's model would be translated as a sheet of paper.
+    items, own = menu_items(entries), "MSDA"
+    return EnumProperty(
+        name=name, items=items, default=default, options=set(), update=update, translation_context=own
+    )
 
 
 class MSDA_priors(PropertyGroup):

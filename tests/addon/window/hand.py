@@ -190,5 +190,6 @@ def play(steps, viewport_aa="FXAA"):
     preferences = bpy.context.preferences
     preferences.view.show_tooltips = preferences.view.use_save_prompt = False
     preferences.system.viewport_aa = viewport_aa
+    preferences.filepaths.temporary_directory = str(FOLDER)  # or quitting replaces the user's quit.blend
     preferences.view.filebrowser_display_type = "SCREEN"
     bpy.app.timers.register(step, persistent=True)

@@ -19,7 +19,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
-TALL, WIDE = (1300, 1900), (1440, 900)  # the first has room for every sub-panel at once
+TALL, WIDE = (1300, 1900), (1600, 1000)  # the first has room for every sub-panel at once
 TIME_LIMIT = 900
 
 

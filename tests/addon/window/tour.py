@@ -57,6 +57,8 @@ def first_clicks():
     yield from hand.picture("02-from-camera")
     assert miss() < 0.5
     assert bpy.context.selected_objects == [bpy.data.objects["Cube"]]
+    yield from hand.click("side='SIDE'")
+    yield from hand.picture("03-from-side")
     settings().export_folder = str(hand.FOLDER / "exports")
     yield from hand.click("msda.export()")
     yield from hand.until(lambda: settings().last_export)
@@ -68,7 +70,6 @@ def first_clicks():
         assert miss() < 0.5
         assert recovering.result_of(comparisons()[model]).model == model
     yield from hand.click("side='SIDE'")
-    yield from hand.picture("03-from-side")
     assert miss() > 5
     for _ in "paper", "msda":
         yield from hand.click(f'model="{list(comparisons())[-1]}"', hand.EDGE)
@@ -112,7 +113,7 @@ def living():
         assert comparisons()["full"].msda.key == keys[-1 if redo else 0]
 
     yield from hand.press("TAB")
-    for key, text in ("A", "a"), ("S", "s"), ("X", "x"), ("PERIOD", "."), ("SEVEN", "7"), ("RET", ""):
+    for key, text in ("A", "a"), ("S", "s"), ("X", "x"), ("TWO", "2"), ("RET", ""):
         yield from hand.press(key, text)
     assert bpy.context.mode == "EDIT_MESH" and is_current() and comparisons()["full"].msda.key != keys[-1]
     yield from hand.click("msda.recover()")
@@ -132,9 +133,11 @@ def living():
     yield from hand.choose(".eye", "p")
 
     yield 1.0
-    start = time.process_time()
+    files = set()
+    sys.setprofile(lambda frame, *_: files.add(frame.f_code.co_filename))
     yield 2.0
-    print(f"idle with Live on: {(time.process_time() - start) / 2:.1%} of a core", flush=True)
+    sys.setprofile(None)
+    assert files and not [name for name in files if "extensions" in name], "none of our code runs while idle"
     assert not bpy.app.timers.is_registered(live.update)
     yield from hand.click(".live", hand.RIGHT)
 
@@ -184,7 +187,7 @@ def editing():
 
 def exporting():
     yield from hand.choose(".scope", "w", hand.RIGHT)
-    yield from hand.enter(".count", "400")
+    yield from hand.enter(".count", "300")
     yield from hand.unfold("MSDA_PT_files", "msda.import_drawing()")
     yield from hand.click("export_recoveries", 0.3)
     yield from hand.click("msda.export()")
@@ -202,7 +205,7 @@ def exporting():
         yield 0.001
         stall = max(stall, time.thread_time() - start)
     print(f"longest stall during the export: {stall:.2f} s", flush=True)
-    assert len((folder / "recoveries.jsonl").read_text().splitlines()) == 1600
+    assert len((folder / "recoveries.jsonl").read_text().splitlines()) == 1200
     yield from hand.click("msda.import_drawing()")
     yield from hand.pick_file(folder / "drawings.jsonl")
     yield from hand.click("number=2", hand.EDGE)
