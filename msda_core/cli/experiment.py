@@ -133,9 +133,8 @@ def build(options: Namespace) -> int:
     (options.out / "responses").mkdir(exist_ok=True)
     trials, blocks = len(design.trials), len({row["block"] for row in design.rows()})
     minutes = trials * (2 * (design.settings.blank_ms + design.settings.stimulus_ms) + 1000) / 60_000
-    _say(
-        f"Wrote {options.out / INDEX}: {trials:,} trials in {blocks} block{'s' * (blocks > 1)}, about {minutes:.0f} minutes"
-    )
+    size = f"{trials:,} trials in {blocks} block{'s' * (blocks > 1)}, about {minutes:.0f} minutes"
+    _say(f"Wrote {options.out / INDEX}: {size}")
     return 0
 
 
@@ -205,8 +204,9 @@ def analyze(options: Namespace) -> int:
         )
     else:
         _say("msda_core: nobody is left to analyse. --keep-guessers and --keep-unfinished keep more")
-    who = "simulated participant" if sittings[0].origin.simulated else "participant"
-    document = Document(f"Same or different: {len(used)} {who}{'s' * (len(used) != 1)}", sections)
+    stamp = "Simulated participants" if sittings[0].origin.simulated else ""
+    who = "simulated participant" if stamp else "participant"
+    document = Document(f"Same or different: {len(used)} {who}{'s' * (len(used) != 1)}", sections, stamp)
     file.write(document)
     print(document.title)
     _print(document.table("by-block"))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .arguments import MODEL_HELP, add_inputs
+from .arguments import MODEL_HELP, add_distance, add_inputs
 from .output import Tally
 
 
@@ -19,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model", action="append", default=[], help=f"also run {MODEL_HELP}; can be repeated"
     )
+    add_distance(parser)
     add_pairing(parser)
     add_noise(parser)
     add_seed(parser)
@@ -66,7 +67,7 @@ def run(options: Namespace) -> int:
     from ..studies.observer import NOISE
 
     file = options.out and ReportFile(options.out, options.overwrite)
-    gathered, tally = gather(options.inputs, options.model, options.seed), Tally()
+    gathered, tally = gather(options.inputs, options.model, options.seed, options.distance), Tally()
     for item in gathered.unreadable:
         tally.fail(item.id, item.message)
     for result in (result for run in gathered.runs for result in run.results):

@@ -94,7 +94,8 @@ def performance_section(pooled: Pooled) -> Section:
         [
             "d′ = z(H) − z(F) and the criterion is −(z(H) + z(F)) / 2, where H and F are the rates of “same” "
             "responses in same and in different trials. A criterion above 0 is a bias toward “different”. To "
-            "keep perfect scores finite, every rate is (count + 0.5) / (trials + 1): the log-linear correction.",
+            "keep perfect scores finite, every rate is (count + 0.5) / (trials + 1): the log-linear "
+            "correction.",
             Table("by-block", "By block.", blocks),
             Table("by-rotation", "By rotation.", pooled.by_level("rotation", pooled.rotation)),
             *(plots if len(blocks) <= MOST_LEVELS else []),
@@ -127,8 +128,8 @@ def model_section(pooled: Pooled) -> Section:
             title, [Notice("It did not converge, most likely for too few trials or too few errors.")]
         )
     parts: list[Part] = [
-        "correct ~ 0 + block + rotation + (1 | participant), by maximum likelihood with Laplace's approximation. "
-        "A block's estimate is the logit of accuracy at the reference rotation, whose own estimate is 0."
+        "correct ~ 0 + block + rotation + (1 | participant), by maximum likelihood with Laplace's "
+        "approximation. A block's estimate is the logit of accuracy at the reference rotation, which has 0."
     ]
     if len(pooled.participant.levels) == 1:
         parts.append(

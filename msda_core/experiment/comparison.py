@@ -47,8 +47,9 @@ def comparison_sections(
     ceilings = {by: noise_ceiling(accuracy, seed) for by, accuracy in accuracies.items()}
     ceiling_table = Table(
         "noise-ceiling",
-        f"The noise ceiling. Accuracy is rank-correlated between {SPLITS} random halves of the participants and "
-        "stepped up by the Spearman–Brown formula. The root of that is about the most that a model could reach.",
+        f"The noise ceiling. Accuracy is rank-correlated between {SPLITS} random halves of the "
+        "participants and stepped up by the Spearman–Brown formula. The root of that is about the most that "
+        "a model could reach.",
         [{"by": by, "levels": len(factors[by].levels), **row} for by, row in ceilings.items()],
     )
     if stimuli is None or not numbers:
@@ -65,7 +66,7 @@ def comparison_sections(
     people = {by: dict(zip(factors[by].levels, column_means(accuracies[by]), strict=True)) for by in factors}
     parts = [
         *agreement_parts(findings, people, {by: row["ceiling"] for by, row in ceilings.items()}),
-        "Trials share objects, so the p-values by trial are too small. Compare their ρ with the ceiling instead.",
+        "Trials share objects, so the p-values by trial are too small. Hold their ρ against the ceiling.",
         ceiling_table,
     ]
     return [

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from warnings import catch_warnings
 
 import numpy as np
-from scipy.special import chdtrc, gammaln
+from scipy.special import chdtrc
 
-from ..formats.drawing import Floats, Indices, Mask
+from ..formats.drawing import Indices, Mask
 from ..studies.levels import Factor
 from .sheets import extra
 
@@ -61,16 +61,12 @@ def fit_with_tests(
 
 
 def fit(correct: Mask, participant: Factor, factors: Mapping[str, Factor]) -> Fit:
-    # Counts for each cell give the same fit as single trials, several times sooner.
+    # Like trials as one weighted row give the same fit as single trials, several times sooner.
     every = (participant, *factors.values())
-    shape = [len(factor.levels) for factor in every]
-    cells, cell_of, trials = np.unique(
-        np.ravel_multi_index([factor.codes for factor in every], shape),
-        return_inverse=True,
-        return_counts=True,
-    )
-    right = np.bincount(cell_of, correct)
-    people, *codes = np.unravel_index(cells, shape)
+    shape = [2, *(len(factor.levels) for factor in every)]
+    cells = np.ravel_multi_index([correct.astype(np.int64), *(factor.codes for factor in every)], shape)
+    cells, trials = np.unique(cells, return_counts=True)
+    right, people, *codes = np.unravel_index(cells, shape)
     mixed = len(participant.levels) > 1
     members = {
         (name, level): column == code
@@ -78,7 +74,7 @@ def fit(correct: Mask, participant: Factor, factors: Mapping[str, Factor]) -> Fi
         for code, level in enumerate(factor.levels)
     }
     parameters = int(np.linalg.matrix_rank(np.array(list(members.values()), dtype=float))) + mixed
-    terms, kept = _infinite_terms(members, right, trials)
+    terms, kept = _infinite_terms(members, right)
     for name in list(factors)[1:]:
         if reference := next((term for term in members if term[0] == name and term not in terms), None):
             terms[reference] = (0.0, np.nan)
@@ -91,14 +87,13 @@ def fit(correct: Mask, participant: Factor, factors: Mapping[str, Factor]) -> Fi
         formula = f"y ~ 0 + {' + '.join(data)}" + " + (1 | who)" * random
         with catch_warnings(action="ignore"):  # the result's own flags say the same
             result = extra("glmm").fit(
-                data | {"y": right / trials, "who": [f"p{n}" for n in people]},
+                data | {"y": right.astype(float), "who": [f"p{n}" for n in people]},
                 formula,
                 "binomial",
                 weights=trials.astype(float),
             )
         terms |= {term: (float(b), float(e)) for term, b, e in zip(free, result.beta, result.se, strict=True)}
-        orders = gammaln(trials + 1) - gammaln(right + 1) - gammaln(trials - right + 1)
-        likelihood, converged = result.loglik - float(orders.sum()), bool(result.converged)
+        likelihood, converged = float(result.loglik), bool(result.converged)
         deviation = float(np.sqrt(result.varcorr[0][0])) if random and converged else np.nan
     return Fit(
         {term: terms[term] for term in members}, likelihood, parameters, len(correct), deviation, converged
@@ -106,15 +101,15 @@ def fit(correct: Mask, participant: Factor, factors: Mapping[str, Factor]) -> Fi
 
 
 def _infinite_terms(
-    members: Mapping[Term, Mask], right: Floats, trials: Indices
+    members: Mapping[Term, Mask], right: Indices
 ) -> tuple[dict[Term, tuple[float, float]], Mask]:
-    """Levels where every answer is right, or none. In the limit they fit exactly, so their cells are set aside."""
+    """Levels where every answer is right, or none. In the limit they fit exactly, so they are set aside."""
     terms: dict[Term, tuple[float, float]] = {}
-    kept, before = np.ones(len(trials), dtype=bool), -1
+    kept, before = np.ones(len(right), dtype=bool), -1
     while len(terms) > before:
         before = len(terms)
         for term, member in members.items():
-            got, of = right[member & kept].sum(), trials[member & kept].sum()
+            got, of = right[member & kept].sum(), (member & kept).sum()
             if term not in terms and got in (0, of):
                 terms[term] = ((np.inf if got else -np.inf) if of else np.nan, np.nan)
                 kept &= ~member

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -31,7 +32,7 @@ class Origin(NamedTuple):
     """What all trials of one sitting share. Fields are empty where a file does not tell."""
 
     participant: str
-    session_id: str
+    sitting_id: str
     started: str
     simulated: str
     experiment_id: str
@@ -98,12 +99,12 @@ def _origin(row: Mapping[str, str], participant: str) -> Origin:
     count = _label(row.get("trial_count") or "0")
     if not count.isdecimal():
         raise MsdaError(f"trial_count is {count!r}, which is no whole number")
-    session, experiment, stimuli = (
-        row.get(f"{key}_id", "").casefold() for key in ("session", "experiment", "stimuli")
+    sitting, experiment, stimuli = (
+        row.get(f"{key}_id", "").casefold() for key in ("sitting", "experiment", "stimuli")
     )
     started = row.get("started") or row.get("date", "")
     return Origin(
-        _label(participant), session, started, row.get("simulated", ""), experiment, stimuli, int(count)
+        _label(participant), sitting, started, row.get("simulated", ""), experiment, stimuli, int(count)
     )
 
 
@@ -141,6 +142,7 @@ def _label(text: str) -> str:
 
 
 def _angle(text: str) -> float:
-    if re.fullmatch(r"[+-]?\d+([.,]\d+)?", text) and abs(angle := float(text.replace(",", "."))) <= 360:
-        return angle
+    with suppress(ValueError):
+        if abs(angle := float(text.replace(",", "."))) <= 360:
+            return angle
     raise MsdaError(f"the angle is {text!r}, which is no number of degrees")

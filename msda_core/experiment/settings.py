@@ -18,7 +18,7 @@ TEXTS = {
     "participant": "Participant ID",
     "taken": "This ID has finished already. Please enter another.",
     "continue": "Continue",
-    "card": "Hold a bank card against the screen. Move the slider until the box is exactly as wide as the card.",
+    "card": "Hold a bank card against the screen. Move the slider until the box is as wide as its long side.",
     "distance": "Distance from your eyes to the screen, in cm",
     "too_large": "The pictures do not fit. Enlarge the window, or sit at most {cm} cm away and enter that.",
     "loading": "Loading the pictures",
@@ -27,7 +27,7 @@ TEXTS = {
     "object, and {no} if they were not.\n\nPlease keep your distance from the screen.",
     "practice": "First come a few practice trials.",
     "start": "The experiment starts now. It has {total} trials, with breaks.",
-    "resume": "Welcome back. You have done {done} of {total} trials.",
+    "resume": "Welcome back, {participant}. You have done {done} of {total} trials.",
     "break": "You have done {done} of {total} trials. Take a break if you like.",
     "space": "Press the space bar to go on.",
     "question": "Are the objects shown the same?",
@@ -97,7 +97,9 @@ def load_settings(path: Path | None, changes: Mapping[str, Any]) -> Settings:
         raise MsdaError(f"{path}: [texts] must hold quoted text only")
     refuse_unknown(given, [item.name for item in fields(Settings)], "setting")
     refuse_unknown(texts, list(TEXTS), "text")
-    plain = {key: value.strip().lower() if isinstance(value, str) else value for key, value in given.items()}
+    plain: dict[str, Any] = {
+        key: value.strip().lower() if isinstance(value, str) else value for key, value in given.items()
+    }
     return Settings(**plain, texts=TEXTS | texts)
 
 

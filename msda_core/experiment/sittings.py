@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import multimode
 
 from ..errors import MsdaError
 from ..report.document import LEDGER
@@ -43,13 +44,13 @@ def read_sittings(
             continue
         for number, (origin, position, response) in enumerate(found):
             # One sitting may come in several files: saved twice, or in parts around a reload.
-            sitting = sittings.setdefault(origin.session_id or (path, origin), Sitting(origin))
+            sitting = sittings.setdefault(origin.sitting_id or (path, origin), Sitting(origin))
             if name not in sitting.files:
                 sitting.files.append(name)
             if response is not None:
                 _add(
                     sitting,
-                    (position or response.trial_id) * bool(origin.session_id) or f"row {number}",
+                    (position or response.trial_id) * bool(origin.sitting_id) or f"row {number}",
                     response,
                 )
     if not sittings:
@@ -97,10 +98,10 @@ def _refuse_mixtures(sittings: Sequence[Sitting]) -> None:
 
 def _mark(sittings: Sequence[Sitting], keep_unfinished: bool) -> None:
     """A participant's first finished sitting counts, or else their longest."""
-    longest = max(len(sitting.trials) for sitting in sittings)
+    usual = max(multimode(len(sitting.trials) for sitting in sittings if sitting.trials), default=0)
 
     def expected(sitting: Sitting) -> int:
-        return sitting.origin.trial_count or longest
+        return sitting.origin.trial_count or usual
 
     counted: dict[str, Sitting] = {}
     for sitting in sorted(sittings, key=lambda sitting: max(0, expected(sitting) - len(sitting.trials))):

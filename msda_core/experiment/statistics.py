@@ -72,7 +72,7 @@ class Pooled:
         return self.cells(factor).mean(self.correct).reshape(-1, len(factor.levels))
 
     def detection(self, cells: Factor) -> tuple[Floats, Floats]:
-        """d′ and criterion. Adding 0.5 to every count, the log-linear correction, keeps perfect scores finite."""
+        """d′ and criterion. The log-linear correction, 0.5 more in every count, keeps them finite."""
         kinds = [np.where(kind, self.yes, np.nan) for kind in (self.same, ~self.same)]
         rates = [
             ratio(cells.sum(yes) + 0.5, (cells.count(yes) + 1) * (cells.count(yes) > 0)) for yes in kinds
@@ -138,7 +138,7 @@ def regression(angles: Floats, estimates: Floats) -> dict[str, Any]:
 
 
 def noise_ceiling(accuracy: Floats, seed: int) -> dict[str, float]:
-    """The rank correlation between random halves of the participants, stepped up to all by Spearman and Brown.
+    """The rank correlation between random halves of the participants, stepped up by Spearman and Brown.
 
     Its root is about the most that a perfect model could correlate with these data.
     """

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from ..formats.drawing import Drawing
 from ..formats.recovery import Failure, Recovery
-from ..scoring.scores import summarise
+from ..scoring.scores import Score, summarise
 from ..studies.levels import natural_order
 from .document import Notice, Part, Plot, Section, Table
 from .plots import GREY, MOST_LEVELS, label_levels, legend_beside, line_styles, panels
@@ -16,13 +16,14 @@ from .runs import Run
 from .spreadsheets import Row
 
 FIELDS = ("block", "view")
+SUMMARIES = ("depth_error", "depth_error_p90", "worse_than_flat", "angle_error", "sda", "true_sda")
 LEAST_PLOTTED = 1e-4
 
 
 def accuracy_section(drawings: Sequence[Drawing], runs: Sequence[Run]) -> Section:
     parts: list[Part] = [
         "Depth error is std(z − true z) / std(true z): 0 is exact, 1 is a flat answer and 2 a reversed one. "
-        "Angle error is the RMS difference from the true angles. Angles are in radians, and rows give medians.",
+        "Angle error is the RMS difference from the true angles. Angles are in radians. Rows give medians.",
         Table(
             "models", "Each model. A supervised one was trained with true depth.", list(map(_overall, runs))
         ),
@@ -38,10 +39,20 @@ def accuracy_section(drawings: Sequence[Drawing], runs: Sequence[Run]) -> Sectio
     return Section("Accuracy", parts)
 
 
+def score_columns(score: Score | None) -> dict[str, float]:
+    return {key: value for key, value in vars(score).items() if key in SUMMARIES} if score else {}
+
+
 def _summary(run: Run, chosen: Sequence[int]) -> dict[str, Any]:
     scores = [score for index in chosen if (score := run.scores[index])]
+    summary = summarise(scores)
     failed = sum(isinstance(run.results[index], Failure) for index in chosen)
-    return {"drawings": len(chosen), "failed": failed, "scored": len(scores), **summarise(scores)}
+    return {
+        "drawings": len(chosen),
+        "failed": failed,
+        "scored": len(scores),
+        **{key: summary[key] for key in SUMMARIES if key in summary},
+    }
 
 
 def _overall(run: Run) -> Row:
@@ -65,7 +76,7 @@ def _each(drawings: Sequence[Drawing], runs: Sequence[Run]) -> Iterator[Row]:
     for run in runs:
         for drawing, result, score in zip(drawings, run.results, run.scores, strict=True):
             labels = {field: str(drawing.details.get(field) or "") for field in ("object", *FIELDS)}
-            row = {"model": run.name, "id": drawing.id, **labels, **(vars(score) if score else {})}
+            row = {"model": run.name, "id": drawing.id, **labels, **score_columns(score)}
             if isinstance(result, Recovery):
                 yield row | {"sda": result.sda, "uncertainty": result.uncertainty, "note": result.ambiguity}
             else:
@@ -88,6 +99,7 @@ def _draw(figure: Figure, runs: Sequence[Run], grouped: dict[str, list[Row]]) ->
     for axes in others:
         axes.axhline(1, color=GREY, ls=":")
         axes.set(ylabel="Median depth error", ylim=(0, None))
+    shares.set_xlim(min(shares.get_xlim()[0], 0.1), max(shares.get_xlim()[1], 10))
     shares.xaxis.set_major_formatter("{x:g}")
     shares.minorticks_off()
     legend_beside(figure, all_axes)

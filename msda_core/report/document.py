@@ -19,7 +19,7 @@ from .spreadsheets import Row, columns_of, csv_bytes, is_missing
 ASSETS = Path(__file__).with_name("page")
 OPEN_ROWS, MOST_ROWS = 16, 300
 REPORT, LEDGER = "report.html", ".written.json"
-HEADINGS = {"d_prime": "d′", "rho": "ρ", "p_holm": "p (Holm)", "r_squared": "R²", "chi_squared": "χ²"}
+HEADINGS = {"chi_df": "χ² df", "rho": "ρ", "p_holm": "p (Holm)", "r_squared": "R²", "chi_squared": "χ²"}
 ACRONYMS = {"sda", "rms", "se", "sd", "aic", "bic"}
 
 
@@ -64,6 +64,7 @@ class Section:
 class Document:
     title: str
     sections: Sequence[Section]
+    stamp: str = ""  # written on every figure, since figures get copied out of their report
 
     def table(self, name: str) -> Sequence[Row]:
         parts = (part for section in self.sections for part in section.parts)
@@ -98,10 +99,11 @@ def rendered(document: Document, folder: str | None) -> tuple[bytes, dict[str, b
 
     def html(part: Part) -> str:
         if isinstance(part, Plot):
-            pictures = drawn(part.draw, part.size, ("svg", "pdf") if folder else ("svg",))
+            pictures = drawn(part.draw, part.size, document.stamp, ("svg", "pdf") if folder else ("svg",))
             source = "data:image/svg+xml;base64," + base64.b64encode(pictures["svg"]).decode()
             caption = f"<figcaption>{escape(part.caption)}{linked(part.name, pictures)}</figcaption>"
-            return f'<figure id="{part.name}"><img src="{source}" alt="{escape(part.caption)}">{caption}</figure>'
+            image = f'<img src="{source}" alt="{escape(part.caption)}">'
+            return f'<figure id="{part.name}">{image}{caption}</figure>'
         if isinstance(part, Table):
             return _table(part, linked(part.name, {"csv": csv_bytes(part.rows)})) if part.rows else ""
         if isinstance(part, Notice):
@@ -111,12 +113,15 @@ def rendered(document: Document, folder: str | None) -> tuple[bytes, dict[str, b
     sections = list(enumerate(document.sections))
     contents = " ".join(f'<a href="#section-{n}">{escape(section.title)}</a>' for n, section in sections)
     body = "\n".join(
-        f'<section id="section-{n}"><h2>{escape(section.title)}</h2>\n{"".join(map(html, section.parts))}</section>'
+        f'<section id="section-{n}"><h2>{escape(section.title)}</h2>'
+        f"{''.join(map(html, section.parts))}</section>"
         for n, section in sections
     )
     page = f"""<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(document.title)}</title><link rel="icon" href="data:,"><style>{asset("report.css")}</style></head>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(document.title)}</title><link rel="icon" href="data:,">
+<style>{asset("report.css")}</style></head>
 <body><header><h1>{escape(document.title)}</h1><nav>{contents}</nav></header><main>
 {body}
 </main><footer>Made by msda_core {__version__}</footer><script>{asset("tables.js")}</script></body></html>
@@ -130,7 +135,7 @@ def asset(name: str) -> str:
 
 def heading(column: str) -> str:
     words = (word.upper() if word in ACRONYMS else word for word in column.split("_"))
-    return HEADINGS.get(column, " ".join(words))
+    return HEADINGS.get(column, " ".join(words).replace("d prime", "d′"))
 
 
 def _table(table: Table, links: str) -> str:
@@ -147,10 +152,10 @@ def _table(table: Table, links: str) -> str:
     )
     cut = f" These are the first {MOST_ROWS} of {len(table.rows):,} rows." * (len(table.rows) > MOST_ROWS)
     return (
-        f'<details id="{table.name}"{" open" * (len(rows) <= OPEN_ROWS)}>'
+        f'<details id="{table.name}" {"open" if len(rows) <= OPEN_ROWS else "class=long"}>'
         f"<summary>{escape(table.caption)}{cut}{links}</summary>"
-        f'<div class="scrolls"><table class="sorts"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
-        "</details>"
+        '<div class="scrolls"><table class="sorts">'
+        f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div></details>"
     )
 
 

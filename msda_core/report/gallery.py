@@ -34,7 +34,8 @@ def gallery_section(drawings: Sequence[Drawing], runs: Sequence[Run]) -> Section
     data = json.dumps({"drawings": figures, "results": results}, separators=(",", ":")).replace(
         "<", "\\u003c"
     )
-    scripts = f'<script id="gallery-data" type="application/json">{data}</script><script>{asset("gallery.js")}</script>'
+    scripts = f'<script id="gallery-data" type="application/json">{data}</script>'
+    scripts += f"<script>{asset('gallery.js')}</script>"
     return Section("Drawings", [Markup(asset("gallery.html") + scripts)])
 
 

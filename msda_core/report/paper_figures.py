@@ -15,7 +15,7 @@ from ..studies.agreement import rank_correlation
 from ..studies.published import published
 from ..studies.reproduction import TRAINED, Protocol, Reproduction, symmetrical_cuboid
 from ..studies.study import Findings
-from .accuracy import accuracy_section
+from .accuracy import accuracy_section, score_columns
 from .document import Document, Notice, Part, Plot, Section, Table
 from .gallery import gallery_section
 from .people import published_people_section
@@ -70,19 +70,19 @@ def _summary(result: Reproduction, unseen: Sequence[Score], objects: Sequence[Sc
     ]
     parts: list[Part] = [
         f"The network of {paper['citation']}, trained here on {len(result.training):,} cuboids for "
-        f"{protocol.epochs} epochs in batches of {protocol.batch_size}, with seed {result.seed}. It never sees "
-        f"true depth. Each of its {protocol.simulations} simulations starts from other random depths.",
+        f"{protocol.epochs} epochs in batches of {protocol.batch_size}, with seed {result.seed}. It never "
+        f"sees true depth. Each of its {protocol.simulations} simulations starts from other random depths.",
         Table(
             "published-and-ours",
-            "Published values and ours. SDA is in radians. The published ρ is worked out from Figure 14 and Table 1.",
+            "Published values and ours. SDA is in radians. Their ρ is worked out from Figure 14 and Table 1.",
             [dict(zip(("result", "published", "ours"), row, strict=True)) for row in rows],
         ),
     ]
     if protocol != Protocol() or len(result.training) < protocol.cuboids:
         full = Protocol()
         text = (
-            f"This run is smaller than the paper's protocol, which takes {full.cuboids + full.unseen:,} cuboids "
-            "and no --quick. Do not quote its figures."
+            f"This run is smaller than the paper's protocol, which takes {full.cuboids + full.unseen:,} "
+            "cuboids and no --quick. Do not quote its figures."
         )
         parts.insert(0, Notice(text))
     return Section("Summary", parts)
@@ -99,13 +99,14 @@ def _cuboid_figures(result: Reproduction, scores: Sequence[Score]) -> list[Part]
     return [
         Plot(
             "figure-7",
-            f"Figure 7. An exact cuboid, recovered with SDA {scored.sda:.3f} and depth error {scored.depth_error:.3f}.",
+            f"Figure 7. An exact cuboid, recovered with SDA {scored.sda:.3f} "
+            f"and depth error {scored.depth_error:.3f}.",
             partial(_draw_cuboid, box=box, z=z),
         ),
         Plot(
             "figure-12",
-            "Figure 12. Training: each batch of the first epoch, and each epoch's mean. This SDA includes the "
-            "edges to hidden vertices.",
+            "Figure 12. Training: each batch of the first epoch, and each epoch's mean. This SDA includes "
+            "the edges to hidden vertices.",
             partial(_draw_training, losses=result.losses, batch_size=result.protocol.batch_size),
         ),
         Table("training", "Each batch's SDA.", losses, shown=False),
@@ -114,7 +115,12 @@ def _cuboid_figures(result: Reproduction, scores: Sequence[Score]) -> list[Part]
             f"Figure 13. {len(scores)} unseen cuboids, in order of recovered SDA, and their depth errors.",
             partial(_draw_unseen, scores=sorted(scores, key=lambda item: item.sda)),
         ),
-        Table("unseen-cuboids", "Each unseen cuboid.", [vars(item) for item in scores], shown=False),
+        Table(
+            "unseen-cuboids",
+            "Each unseen cuboid.",
+            [{"id": item.id, **score_columns(item)} for item in scores],
+            shown=False,
+        ),
     ]
 
 
@@ -128,7 +134,7 @@ def _draw_cuboid(figure: Figure, box: Drawing, z: Floats) -> None:
                 axes.plot(x, -depth, y, "o-", color=colour, ms=3, lw=1.2, label=None if number else name)
         axes.set(xlabel="x", ylabel="−z", zlabel="y", xticks=[-1, 0, 1], yticks=[-1, 0, 1], zticks=[-1, 0, 1])
         axes.set_aspect("equal")
-        axes.set_box_aspect(axes.get_box_aspect(), zoom=0.85)
+        axes.set_box_aspect(axes.get_box_aspect(), zoom=0.9)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper")
 
 
@@ -144,7 +150,8 @@ def _draw_training(figure: Figure, losses: Floats, batch_size: int) -> None:
 
 
 def _draw_unseen(figure: Figure, scores: Sequence[Score]) -> None:
-    sdas, errors = panels(figure, 2)
+    sdas, errors = panels(figure, 2, sharex=True)
+    sdas.locator_params("x", integer=True)
     sdas.axhspan(
         *published()["sda"]["unseen"], color=THEIRS, alpha=0.12, lw=0, label="published, unseen shapes"
     )
@@ -176,8 +183,9 @@ def _figure_14(findings: Sequence[Findings]) -> list[Part]:
     return [
         Plot(
             "figure-14",
-            f"Figure 14. Lower is more constant. Our bars give the standard deviation of {findings[0].source.runs} "
-            "simulations, and people's their standard error. The authors' units differ from ours: compare orders.",
+            "Figure 14. Lower is more constant. Our error bars give the standard deviation of "
+            f"{findings[0].source.runs} simulations, and people's their standard error. The authors' units "
+            "differ from ours, so compare the orders.",
             partial(_draw_blocks, found=findings[0]),
             (10.5, 3),
         ),

@@ -10,7 +10,6 @@ from ..studies.agreement import (
     ALPHA,
     DIRECTIONS,
     MOST_EXACT,
-    SAMPLED_ORDERS,
     People,
     agreements,
     least_significant_rho,
@@ -34,8 +33,8 @@ def published_people_section(findings: Sequence[Findings]) -> Section:
         "Against the paper's participants",
         [
             *agreement_parts(findings, paper["people"], {}),
-            "The blocks are not independent either: Blocks 3 and 7 reuse objects of Blocks 2 and 4. And Table "
-            "1's values have standard errors of about 0.12, so even people's own order is uncertain.",
+            "The blocks are not independent either: Blocks 3 and 7 reuse objects of Blocks 2 and 4. And "
+            "Table 1's values have standard errors of about 0.12, so even people's own order is uncertain.",
             Table("table-1", f"People, from Table 1 of {paper['citation']}.", table),
         ],
     )
@@ -51,16 +50,17 @@ def agreement_parts(
     limits = {by: least_significant_rho(len(people[by])) for by in dict.fromkeys(row["by"] for row in tested)}
     draw = partial(_draw, rows=rows, limits=limits, ceilings=ceilings)
     names = dict.fromkeys(row["source"] for row in rows)
+    passed, corrected = (sum(row[key] <= ALPHA for row in tested) for key in ("p", "p_holm"))
     return [
-        "Spearman's ρ compares the order of conditions. It is above 0 where a source agrees with people: less "
-        "change between views, or a more accurate observer, where people did better. A source that predicts no "
-        f"order has none. The two-sided p counts every permutation, or {SAMPLED_ORDERS:,} random ones past "
-        f"{MOST_EXACT} conditions.",
+        "Spearman's ρ compares the order of conditions. It is above 0 where a source agrees with people: "
+        "less change between views, or a more accurate observer, where people did better. A source that "
+        "predicts no order has none. The two-sided p counts every permutation, or thousands of random ones "
+        f"past {MOST_EXACT} conditions.",
         Notice(
             " ".join(_limit(by, len(people[by]), limit) for by, limit in limits.items())
-            + f" Of these {len(tested)} tests, chance alone would put about {ALPHA * len(tested):.1f} at p ≤ {ALPHA}. "
-            f"{sum(row['p'] <= ALPHA for row in tested)} are, and {sum(row['p_holm'] <= ALPHA for row in tested)} "
-            "after Holm's correction. A model explains people only where it beats every control."
+            + f" That level is reached by {passed} of these {len(tested)} tests, where chance alone would "
+            f"give about {ALPHA * len(tested):.0f}, and by {corrected} after Holm's correction. "
+            "A model explains people only where it beats every control."
         ),
         Plot(
             "agreement",
@@ -89,12 +89,13 @@ def _draw(
         axes.axvline(0, color=GREY, lw=0.6)
         if not np.isnan(ceilings.get(by, np.nan)):
             axes.axvline(ceilings[by], color=PEOPLE, lw=1, label="Noise ceiling")
+        axes.hlines(np.arange(1, len(names)) - 0.5, -1.05, 1.05, color="#d9dee3", lw=0.5)
         axes.axhline(list(kinds.values()).count("model") - 0.5, color=GREY, lw=0.6, ls="--")
         for place, (measure, marker) in enumerate(zip(DIRECTIONS, "s^o", strict=True)):
             if own := [row for row in rows if (row["by"], row["measure"]) == (by, measure)]:
                 heights = [names.index(row["source"]) + 0.2 * (place - 1) for row in own]
-                style = {"color": COLOURS[place], "ms": 5, "label": LABELS[measure].removesuffix(" (rad)")}
-                axes.plot([row["rho"] for row in own], heights, marker, **style)
+                label = LABELS[measure].removesuffix(" (rad)")
+                axes.plot([row["rho"] for row in own], heights, marker, c=COLOURS[place], ms=5, label=label)
         axes.set(xlim=(-1.05, 1.05), xlabel="ρ with people", title=f"By {by}", xticks=[-1, -0.5, 0, 0.5, 1])
     all_axes[0].set_yticks(range(len(names)), names)
     all_axes[0].set_ylim(len(names) - 0.5, -0.5)

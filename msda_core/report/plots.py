@@ -32,12 +32,14 @@ UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def drawn(
-    draw: Callable[[Figure], None], size: tuple[float, float], formats: Sequence[str]
+    draw: Callable[[Figure], None], size: tuple[float, float], stamp: str, formats: Sequence[str]
 ) -> dict[str, bytes]:
     pictures = {}
     with mpl.rc_context(STYLE):
         figure = Figure(figsize=size, layout="constrained")
         draw(figure)
+        if stamp:
+            figure.suptitle(stamp, x=0.01, ha="left", size=8, color=GREY)
         for ending in formats:
             file = io.BytesIO()
             figure.savefig(file, format=ending, metadata=UNDATED[ending])
@@ -51,9 +53,9 @@ def panels(figure: Figure, count: int, **options: Any) -> list[Axes]:
 
 
 def label_levels(axes: Axes, levels: Sequence[str], factor: str) -> None:
-    crowded = sum(len(level) + 1 for level in levels) > 40
+    crowded = sum(len(level) + 1 for level in levels) > 33
     names = [level if len(level) < 20 else level[:18] + "…" for level in levels]
-    axes.set_xticks(range(len(levels)), names, rotation=30 * crowded, ha="right" if crowded else "center")
+    axes.set_xticks(range(len(levels)), names, rotation=45 * crowded, ha="right" if crowded else "center")
     axes.set_xlabel(factor.capitalize())
 
 

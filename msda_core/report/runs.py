@@ -1,5 +1,6 @@
 """A set of drawings with each model's results, gathered from the files and models that a user names."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,8 +8,15 @@ from pathlib import Path
 
 from ..errors import DrawingError, MsdaError
 from ..formats.drawing import Drawing
-from ..formats.export_folder import DRAWINGS, MANIFEST, RECOVERIES, export_files
-from ..formats.reading import Unreadable, input_files, json_records, stream_drawings, stream_recoveries
+from ..formats.export_folder import DRAWINGS, MANIFEST, RECOVERIES
+from ..formats.reading import (
+    JSON_SUFFIXES,
+    Unreadable,
+    input_files,
+    json_records,
+    stream_drawings,
+    stream_recoveries,
+)
 from ..formats.recovery import Failure, Recovery
 from ..options import DEFAULT_MODEL
 from ..recovering import recover_stream
@@ -43,37 +51,45 @@ class Gathered:
     has_edges: bool = True
 
 
-def gather(inputs: Sequence[Path], models: Sequence[str], seed: int) -> Gathered:
-    """`inputs` are one export or drawings file, and any recoveries of it. Recoveries alone will do."""
+def gather(
+    inputs: Sequence[Path], models: Sequence[str], seed: int, distance: float | None = None
+) -> Gathered:
+    """`inputs` are an export or files of drawings, and any recoveries of them. Recoveries alone will do."""
     stored = [path for path in inputs if _holds_recoveries(path)]
     sources = [path for path in inputs if path not in stored]
-    if len(sources) > 1:
-        raise MsdaError(f"a report is on one set of drawings, and {sources[0]} and {sources[1]} are two")
+    if len(sources) > 1 and (folder := next((path for path in sources if path.is_dir()), None)):
+        raise MsdaError(f"the export {folder} needs a report of its own, with no other drawings")
     if not sources:
         if (beside := stored[0].with_name(DRAWINGS)).is_file():
             with suppress(MsdaError):  # they may be other drawings
-                return _gather(beside.parent if _is_export(beside.parent) else beside, stored, models, seed)
+                source = beside.parent if beside.with_name(MANIFEST).is_file() else beside
+                return _gather([source], stored, models, seed, distance)
         if models or len(stored) > 1:
             raise MsdaError("to compare models, name their export or drawings file as well")
         return _points_alone(stored[0])
-    (source,) = sources
-    if source.is_dir() and not stored and export_files(source, DRAWINGS)[0].with_name(RECOVERIES).exists():
-        stored = [source]
-    return _gather(source, stored, models or ([] if stored else [DEFAULT_MODEL]), seed)
+    if sources[0].is_dir() and not stored and input_files(sources)[0].with_name(RECOVERIES).exists():
+        stored = sources
+    return _gather(sources, stored, models or ([] if stored else [DEFAULT_MODEL]), seed, distance)
 
 
-def _gather(source: Path, stored: Sequence[Path], models: Sequence[str], seed: int) -> Gathered:
-    items = list(stream_drawings([source]))
+def _gather(
+    sources: Sequence[Path], stored: Sequence[Path], models: Sequence[str], seed: int, distance: float | None
+) -> Gathered:
+    items = list(stream_drawings(sources, distance))
     drawings = [item for item in items if isinstance(item, Drawing)]
     unreadable = [item for item in items if isinstance(item, Unreadable)]
     if not drawings:
         raise MsdaError(f"no drawing could be used ({unreadable[0].message})")
+    stimuli = StimulusSet(drawings, foils_in(sources[0]))
+    for name, count in Counter(drawings[view].id for view in stimuli.vertex_ids).most_common(1):
+        if count > 1:
+            raise MsdaError(f"{count} drawings are named {name}, so their objects cannot be told apart")
     earlier = [
         [result for item, result in with_stored_recoveries(items, path) if isinstance(item, Drawing)]
         for path in stored
     ]
     runs = run_models(drawings, models, seed, earlier)
-    return Gathered(StimulusSet(drawings, foils_in(source)), runs, unreadable)
+    return Gathered(stimuli, runs, unreadable)
 
 
 def run_models(
@@ -107,14 +123,12 @@ def _points_alone(path: Path) -> Gathered:
     )
 
 
-def _is_export(folder: Path) -> bool:
-    return (folder / MANIFEST).is_file()
-
-
 def _holds_recoveries(path: Path) -> bool:
-    if input_files([path]) != [path]:
+    if not (path.is_file() and path.suffix.lower() in JSON_SUFFIXES):
         return False
-    _, record = next(json_records(path), (None, None))
+    record = None
+    with suppress(MsdaError):  # reading it as drawings will name the fault
+        _, record = next(json_records(path), (None, None))
     return isinstance(record, dict) and str(record.get("format")).startswith("msda-recovery/")
 
 

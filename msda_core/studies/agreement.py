@@ -15,7 +15,7 @@ from .study import Findings
 # +1 where more of the measure should mean better performance.
 DIRECTIONS = {"paper_measure": -1, "rms_angle": -1, "accuracy": 1}
 MOST_EXACT = 9
-SAMPLED_ORDERS = 9_999
+SAMPLED_ORDERS, ORDER_CELLS = 10_000, 20_000_000
 TIE = 6  # decimals: closer values differ only by rounding
 ALPHA = 0.05
 
@@ -62,7 +62,7 @@ def least_significant_rho(count: int) -> float:
 def _orders(count: int) -> Indices:
     if count <= MOST_EXACT:
         return np.fromiter(permutations(range(count)), np.dtype((np.int8, count)), math.factorial(count))
-    orders = np.tile(np.arange(count, dtype=np.int32), (SAMPLED_ORDERS + 1, 1))
+    orders = np.tile(np.arange(count, dtype=np.int32), (min(SAMPLED_ORDERS, ORDER_CELLS // count), 1))
     orders[1:] = np.random.default_rng(0).permuted(orders[1:], axis=1)  # the observed order counts too
     return orders
 

@@ -1,4 +1,4 @@
-"""Shape constancy (section 3.2): each view's angles against the base view's, at the corners that both show."""
+"""Shape constancy (section 3.2): each view's angles against the base view's, where both show a corner."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -12,6 +12,7 @@ from ..models.paper import layers
 from ..models.paper.model import PaperModel
 from ..recovering import recover_stream
 from .constancy import Changes, SharedCorners
+from .levels import ratio
 from .matching import Wireframe, image_distance, outline, shape_distance
 from .sources import Pairs, Percept, Shapes, Source, compared
 from .stimuli import StimulusSet
@@ -97,7 +98,7 @@ class VertexCounts(Percept):
 
     def distances(self, stimuli: StimulusSet, pairs: Pairs) -> Floats:
         first, second = self._counts(stimuli, pairs)
-        return np.abs(first - second) / np.maximum((first + second) / 2, 1)
+        return ratio(np.abs(first - second), (first + second) / 2)
 
     def _counts(self, stimuli: StimulusSet, pairs: Pairs) -> Floats:
         counts = np.array([len(drawing.vertices) for drawing in stimuli.drawings], dtype=np.float64)
@@ -127,4 +128,4 @@ class WholeObjects(Percept):
 
 def _in_own_frame(stimuli: StimulusSet, view: int) -> Floats:
     drawing, matrix = stimuli.drawings[view], stimuli.placements[view]
-    return (drawing.points(drawing.true_z()) - matrix[:3, 3]) @ np.linalg.inv(matrix[:3, :3]).T
+    return np.linalg.solve(matrix[:3, :3], (drawing.points(drawing.true_z()) - matrix[:3, 3]).T).T

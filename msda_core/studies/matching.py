@@ -19,7 +19,7 @@ LINE_SAMPLES = (np.arange(6) + 0.5) / 6
 
 @dataclass(frozen=True, eq=False)
 class Wireframe:
-    """Points (n, 3) about their mean with an RMS radius of 1, and the largest corners, each both ways round."""
+    """Points (n, 3) about their mean with RMS radius 1, and the largest corners, each both ways round."""
 
     points: Floats
     room: Floats  # (P, 4): planes around the space in which more of the object could hide

@@ -20,7 +20,7 @@ from .stimuli import StimulusSet
 from .study import Findings, Study
 from .trials import design
 
-TRAINED = "paper, by its protocol"
+TRAINED = "paper (protocol)"
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Runs every source through both tests, constancy and the observer, and sums up by object, block and rotation."""
+"""Tests a source's constancy and its observer, and sums up by object, block and rotation."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -3,8 +3,8 @@
 // IndexedDB, because localStorage reaches the disk only after a while, and a crash would lose that.
 class Store {
   static async open() {
-    const request = indexedDB.open("msda-sessions", 1);
-    request.onupgradeneeded = () => request.result.createObjectStore("sessions", { keyPath: "key" });
+    const request = indexedDB.open("msda-sittings", 1);
+    request.onupgradeneeded = () => request.result.createObjectStore("sittings", { keyPath: "key" });
     const store = new Store();
     store.database = await new Promise((resolve, reject) => {
       request.onsuccess = () => resolve(request.result);
@@ -14,26 +14,26 @@ class Store {
   }
 
   transact(mode, act) {
-    const transaction = this.database.transaction("sessions", mode, { durability: "strict" });
-    const request = act(transaction.objectStore("sessions"));
+    const transaction = this.database.transaction("sittings", mode, { durability: "strict" });
+    const request = act(transaction.objectStore("sittings"));
     return new Promise((resolve, reject) => {
       transaction.oncomplete = () => resolve(request.result);
-      transaction.onabort = () => reject(transaction.error ?? new Error("This session has gone on in another window."));
+      transaction.onabort = () => reject(transaction.error ?? new Error("This sitting has gone on in another window."));
     });
   }
 
-  all() { return this.transact("readonly", (sessions) => sessions.getAll()); }
+  all() { return this.transact("readonly", (sittings) => sittings.getAll()); }
 
-  get(key) { return this.transact("readonly", (sessions) => sessions.get(key)); }
+  get(key) { return this.transact("readonly", (sittings) => sittings.get(key)); }
 
-  delete(key) { return this.transact("readwrite", (sessions) => sessions.delete(key)); }
+  delete(key) { return this.transact("readwrite", (sittings) => sittings.delete(key)); }
 
   // A window that has fallen behind another must not replace its trials.
-  put(session) {
-    return this.transact("readwrite", (sessions) => {
-      const request = sessions.get(session.key);
+  put(sitting) {
+    return this.transact("readwrite", (sittings) => {
+      const request = sittings.get(sitting.key);
       request.onsuccess = () =>
-        (request.result?.rows.length >= session.rows.length ? sessions.transaction.abort() : sessions.put(session));
+        (request.result?.rows.length >= sitting.rows.length ? sittings.transaction.abort() : sittings.put(sitting));
       return request;
     });
   }
@@ -50,11 +50,11 @@ function asCsv({ rows }) {
 // A spreadsheet would run a cell that opens with one of these.
 const asPlainText = (text) => text.replace(/^[=+\-@[(]/, "'$&");
 
-const fileName = (session) => `responses_${session.participant.replace(/[^\p{L}\p{N}_-]/gu, "_").slice(0, 40)}_${session.id}.csv`;
+const fileName = (sitting) => `responses_${sitting.participant.replace(/[^\p{L}\p{N}_-]/gu, "_").slice(0, 40)}_${sitting.id}.csv`;
 
-function download(session) {
-  const file = new Blob(["\ufeff", asCsv(session)], { type: "text/csv" });
-  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: fileName(session) }).click();
+function download(sitting) {
+  const file = new Blob(["\ufeff", asCsv(sitting)], { type: "text/csv" });
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: fileName(sitting) }).click();
 }
 
 // Resolves to JATOS's own object if JATOS serves this page, and else to null.

@@ -95,17 +95,17 @@ class CalibrationPlugin {
   }
 }
 
-// For the experimenter, at index.html#saved: every session that this browser holds.
+// For the experimenter, at index.html#saved: every sitting that this browser holds.
 async function showSaved(stage, store) {
-  const lines = (await store.all()).map((session) => {
-    const done = session.rows.filter((row) => row.phase === "test").length;
+  const lines = (await store.all()).map((sitting) => {
+    const done = sitting.rows.filter((row) => row.phase === "test").length;
     const remove = async () => {
-      if (confirm(`Delete the answers of ${session.participant} from this browser?`)) await store.delete(session.key);
+      if (confirm(`Delete the answers of ${sitting.participant} from this browser?`)) await store.delete(sitting.key);
       await showSaved(stage, store);
     };
     return make("p", {},
-      `${session.participant}: ${done} of ${session.rows[0].trial_count} trials, ${session.started.slice(0, 10)}  `,
-      button(say("save"), () => download(session)), " ", button("Delete", remove));
+      `${sitting.participant}: ${done} of ${sitting.rows[0].trial_count} trials, ${sitting.started.slice(0, 10)}  `,
+      button(say("save"), () => download(sitting)), " ", button("Delete", remove));
   });
-  stage.replaceChildren(screenOf("saved", make("h1", {}, `Sessions in this browser: ${lines.length}`), ...lines));
+  stage.replaceChildren(screenOf("saved", make("h1", {}, `Sittings in this browser: ${lines.length}`), ...lines));
 }

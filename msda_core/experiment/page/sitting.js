@@ -7,10 +7,10 @@
   const tenths = (value) => Math.round(value * 10) / 10;
   const trials = JSON.parse(Array.from(atob(DESIGN.trials), (sign, i) =>
     String.fromCharCode(sign.charCodeAt(0) ^ DESIGN.id.charCodeAt(i % DESIGN.id.length))).join(""));
-  const isFinished = (session) => session?.rows.length >= trials.practice.length + trials.test.length;
-  let session;
+  const isFinished = (sitting) => sitting?.rows.length >= trials.practice.length + trials.test.length;
+  let sitting;
 
-  function newSession(participant) {
+  function newSitting(participant) {
     const id = `r${Array.from(crypto.getRandomValues(new Uint8Array(6)), (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
     return { key: keyOf(participant), participant, id, started: new Date().toISOString(), loads: 0, rows: [] };
   }
@@ -19,16 +19,14 @@
     const query = server?.urlQueryParameters ?? Object.fromEntries(new URLSearchParams(location.search));
     const given = String(query.participant ?? query.PROLIFIC_PID ?? "").trim();
     const complain = async (name) => (isFinished(await store.get(keyOf(name))) ? say("taken") : "");
-    const name = given || (server && `worker-${server.workerId}`)
-      || sessionStorage.getItem(remembered.participant) || await askParticipant(stage, complain);
-    sessionStorage.setItem(remembered.participant, name);
-    return name;
+    return given || (server && `worker-${server.workerId}`)
+      || sessionStorage.getItem(remembered.participant) || askParticipant(stage, complain);
   }
 
   // The same for one seed and ID, whenever and wherever it is made. `pause` names a screen to show first.
   function ordered(jsPsych) {
     const { setSeed, shuffle } = jsPsych.randomization;
-    setSeed(`${settings.seed} ${session.participant.toLowerCase()}`);
+    setSeed(`${settings.seed} ${sitting.participant.toLowerCase()}`);
     const names = [...new Set(trials.test.map((trial) => trial.columns.block))];
     names.sort(new Intl.Collator("en", { numeric: true }).compare);
     const test = (settings.shuffle_blocks ? shuffle(names) : names).flatMap((name) =>
@@ -41,14 +39,14 @@
 
   function rowOf({ phase, columns }, { yes, rt, onsets, interrupted, size }, calibration) {
     const [blank, first, gap, second, question] = onsets.map((time) =>
-      tenths(performance.timeOrigin + time - Date.parse(session.started)));
+      tenths(performance.timeOrigin + time - Date.parse(sitting.started)));
     const response = yes ? "same" : "different";
     return {
-      format: DESIGN.format, participant: asPlainText(session.participant), session_id: session.id, started: session.started,
-      phase, position: session.rows.length + 1, ...columns,
+      format: DESIGN.format, participant: asPlainText(sitting.participant), sitting_id: sitting.id, started: sitting.started,
+      phase, position: sitting.rows.length + 1, ...columns,
       response, key: yes ? settings.yes_key : settings.no_key, correct: Number(response === columns.answer), rt_ms: tenths(rt),
       blank_onset_ms: blank, first_onset_ms: first, gap_onset_ms: gap, second_onset_ms: second, question_onset_ms: question,
-      interrupted: Number(interrupted), page_load: session.loads, distance_cm: calibration.distanceCm,
+      interrupted: Number(interrupted), page_load: sitting.loads, distance_cm: calibration.distanceCm,
       pixels_per_cm: tenths(calibration.pixelsPerCm), image_width_px: tenths(size.width * devicePixelRatio),
       image_fits: Number(size.room >= 1),
     };
@@ -56,15 +54,18 @@
 
   function timeline(jsPsych, store, server) {
     const all = ordered(jsPsych);
-    const start = session.rows.length;
-    const progress = (place) => ({ done: Math.max(0, place - trials.practice.length), total: trials.test.length });
+    const start = sitting.rows.length;
+    const progress = (place) => ({
+      participant: sitting.participant, done: Math.max(0, place - trials.practice.length), total: trials.test.length,
+    });
     let calibration = JSON.parse(localStorage.getItem(remembered.calibration));
     const keep = (trial) => async (result) => {
       const row = rowOf(trial, result, calibration);
-      session.rows.push(row);
-      await store.put(session);
+      sitting.rows.push(row);
+      await store.put(sitting);
+      sessionStorage.setItem(remembered.participant, sitting.participant); // so a reload need not ask again
       // Each message holds every trial so far, so the next makes up for one that fails.
-      if (server) Promise.resolve(server.submitResultData(asCsv(session))).catch(() => {});
+      if (server) Promise.resolve(server.submitResultData(asCsv(sitting))).catch(() => {});
       return [trial.phase, "all"].includes(settings.feedback) ? say(row.correct ? "right" : "wrong") : null;
     };
     return [
@@ -96,18 +97,18 @@
     sessionStorage.removeItem(remembered.participant);
     if (document.fullscreenElement) await document.exitFullscreen();
     if (!server) {
-      download(session);
-      show(paragraph("saved", { file: fileName(session) }), button(say("save"), () => download(session)));
+      download(sitting);
+      show(paragraph("saved", { file: fileName(sitting) }), button(say("save"), () => download(sitting)));
       return;
     }
     show(paragraph("sending"));
     try {
-      await server.submitResultData(asCsv(session));
+      await server.submitResultData(asCsv(sitting));
     } catch {
-      show(paragraph("unsent"), button(say("save"), () => download(session)));
+      show(paragraph("unsent"), button(say("save"), () => download(sitting)));
       return;
     }
-    await store.delete(session.key); // the server has it now, and this may be a shared computer
+    await store.delete(sitting.key); // the server has it now, and this may be a shared computer
     server.endStudy();
   }
 
@@ -120,9 +121,9 @@
     if (location.hash === "#saved") return showSaved(stage, store);
     const server = await connectJatos();
     const participant = await participantName(store, server);
-    session = (await store.get(keyOf(participant))) ?? newSession(participant);
-    session.loads += 1;
-    if (!isFinished(session)) {
+    sitting = (await store.get(keyOf(participant))) ?? newSitting(participant);
+    sitting.loads += 1;
+    if (!isFinished(sitting)) {
       stage.replaceChildren();
       const jsPsych = initJsPsych({ display_element: stage });
       await jsPsych.run(timeline(jsPsych, store, server));
@@ -131,7 +132,7 @@
   }
 
   function fail(error) {
-    const rescue = session?.rows.length ? [button(say("save"), () => download(session))] : [];
+    const rescue = sitting?.rows.length ? [button(say("save"), () => download(sitting))] : [];
     stage.replaceChildren(screenOf("failure", make("p", {}, `The experiment stopped. ${error.message}`),
       make("p", {}, "Reload the page to go on after the last finished trial."), ...rescue));
   }

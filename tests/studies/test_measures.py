@@ -1,0 +1,159 @@
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
+from scipy.stats import permutation_test, spearmanr
+
+from msda_core import recover
+from msda_core.studies import constancy, controls, observer
+from msda_core.studies.agreement import agreements, least_significant_rho, rank_correlation
+from msda_core.studies.levels import Factor
+from msda_core.studies.matching import Wireframe, shape_distance
+from msda_core.studies.published import is_paper_set, published
+from msda_core.studies.sources import Shapes, Source
+from msda_core.studies.stimuli import StimulusSet
+from msda_core.studies.study import Findings, Measured, Study
+from msda_core.studies.trials import design, even_sample
+
+SEEDS = st.integers(0, 10_000)
+
+
+def named_angles(drawing, z):
+    points, ids, angles = drawing.points(z), drawing.details["truth"]["vertex_ids"], {}
+    for one, other in combinations(map(set, drawing.edges.tolist()), 2):
+        for apex in one & other:
+            u, v = (points[end] - points[apex] for end in one ^ other)
+            key = ids[apex], frozenset(ids[end] for end in one ^ other)
+            angles[key] = np.arccos(u @ v / np.linalg.norm(u) / np.linalg.norm(v))
+    return angles
+
+
+def test_constancy_matches_a_plain_calculation(paper_set):
+    rng = np.random.default_rng(0)
+    depths = [rng.normal(size=len(drawing.vertices)) for drawing in paper_set.drawings]
+    depths[5] = None
+    changes = constancy.SharedCorners(paper_set).changes(depths)
+    for place, (base, view) in enumerate(paper_set.turned):
+        if view == 5:
+            assert np.isnan(changes.distance[place])
+            continue
+        one, other = (named_angles(paper_set.drawings[index], depths[index]) for index in (base, view))
+        differences = np.array([one[key] - other[key] for key in one.keys() & other.keys()])
+        assert changes.distance[place] == pytest.approx(np.linalg.norm(differences))
+        assert changes.rms_angle[place] == pytest.approx(np.sqrt(np.mean(differences**2)))
+
+
+def test_the_papers_measure_calls_equally_wrong_views_perfect():
+    distances = np.array([2.0, 2, 2, 1, 2, 3])
+    objects, blocks = Factor.of("aaabbb"), Factor.of("111111")
+    changes = constancy.Changes(distances, distances / 4)
+    by_object = constancy.summarised(changes, objects, objects, "object")
+    assert by_object["paper_measure"] == pytest.approx([0, 1])
+    assert by_object["rms_angle"] == pytest.approx([0.5, 0.5])
+    assert constancy.summarised(changes, objects, blocks, "block")["paper_measure"] == pytest.approx([0.5])
+
+
+def test_the_paper_has_272_balanced_trials_and_true_angles(paper_set):
+    trials = design(paper_set)
+    assert is_paper_set(paper_set) and len(set(trials)) == 272
+    assert sorted(t.second for t in trials if t.same) == sorted(t.second for t in trials if not t.same)
+    for trial in trials:
+        assert paper_set.view(trial.first) == "base" and paper_set.block(trial.first) == paper_set.block(
+            trial.second
+        )
+        assert (paper_set.object(trial.first) == paper_set.object(trial.second)) == trial.same
+    angles = {paper_set.view(view): paper_set.angle(base, view) for base, view in paper_set.turned}
+    assert angles["Y54"] == pytest.approx(54)
+    assert angles["Z72"] == pytest.approx(
+        np.degrees(Rotation.from_euler("yz", (72, 72), degrees=True).magnitude())
+    )
+    assert len(even_sample(trials, 100)) == 96
+
+
+def test_random_views_are_grouped_by_angle(exports):
+    stimuli = StimulusSet.read(exports.small)
+    assert not is_paper_set(stimuli)
+    for base, view in stimuli.turned:
+        low, _, high, _ = stimuli.rotations[view].split()
+        assert int(low) - 0.5 <= stimuli.angle(base, view) <= int(high) + 0.5
+
+
+@given(SEEDS)
+def test_shape_distance_needs_no_correspondence_but_sees_a_mirror_image(seed):
+    rng = np.random.default_rng(seed)
+    points, edges = (
+        rng.normal(size=(12, 3)),
+        np.array([(n, (n + step) % 12) for n in range(12) for step in (1, 3)]),
+    )
+    order = rng.permutation(12)
+    moved = (3 * Rotation.random(random_state=seed).apply(points) + 5)[order]
+    bent = points + rng.normal(0, 0.03, points.shape)
+    shape, mirrored, near = (Wireframe.of(own, edges, own) for own in (points, -points, bent))
+    assert shape_distance(shape, Wireframe.of(moved, np.argsort(order)[edges], moved)) < 1e-6
+    assert 0.005 < shape_distance(shape, near) < 0.08 < shape_distance(shape, mirrored)
+    assert shape_distance(shape, near) == pytest.approx(shape_distance(near, shape), rel=0.01)
+
+
+def test_only_true_depth_tells_mirror_images_apart(exports):
+    stimuli = StimulusSet.read(exports.mirrored)
+    study = Study(stimuli, design(stimuli, "foil"))
+    found = {source.name: study.findings(source) for source in controls.controls(stimuli, 0, 1)}
+    accuracy = {name: item.measures["block", "accuracy"].mean.item() for name, item in found.items()}
+    assert accuracy.pop(controls.TRUTH) > 0.85 and accuracy.pop(controls.FOILS) > 0.95
+    assert all(0.35 < value < 0.65 for value in accuracy.values()), accuracy
+    assert found[controls.TRUTH].measures["block", "rms_angle"].mean < 1e-9
+
+
+def test_the_observer_reads_no_truth(paper_set):
+    depths = Shapes([drawing.true_z() for drawing in paper_set.drawings])
+    pairs = [trial[:2] for trial in design(paper_set)[:16]]
+    bare = StimulusSet([replace(drawing, details={}, id=None) for drawing in paper_set.drawings])
+    assert depths.distances(bare, pairs) == pytest.approx(depths.distances(paper_set, pairs))
+
+
+def test_the_observers_d_prime_is_the_gap_over_its_noise():
+    same, distances = np.array([True, False, True]), np.array([0.1, 0.2, np.nan])
+    correct = observer.chance_correct(distances, same, noise=0.05)
+    assert correct == pytest.approx([0.841345, 0.841345, 0.5], abs=1e-6)
+    assert observer.summarised(distances, correct, same, Factor.of("aab"))["d_prime"][0] == pytest.approx(2)
+
+
+def test_untrained_networks_give_real_and_differing_depths(paper_set):
+    drawing = paper_set.drawings[0]
+    first, second = (recover(drawing, controls.untrained_network(40, seed)).z for seed in (0, 1))
+    assert min(first.std(), second.std(), (first - second).std()) > 0.2 * drawing.true_z().std()
+
+
+@given(SEEDS)
+def test_permutation_p_matches_scipy_with_ties(seed):
+    rng = np.random.default_rng(seed)
+    first, second = rng.permutation([1.0, 1, 2, 3, 4]), rng.normal(size=5)
+    rho, p, _ = rank_correlation(np.append(first, np.nan), np.append(second, 0))
+
+    def size(values):
+        return round(abs(np.corrcoef(values, second.argsort().argsort())[0, 1]), 9)
+
+    ranks = np.where(first == 1, 1.5, first + 1)
+    assert rho == pytest.approx(spearmanr(first, second).statistic)
+    assert p == pytest.approx(
+        permutation_test([ranks], size, permutation_type="pairings", alternative="greater").pvalue
+    )
+
+
+def test_what_few_levels_can_decide():
+    assert least_significant_rho(7) == pytest.approx(0.786, abs=1e-3)
+    assert np.isnan(least_significant_rho(4))
+    assert np.isnan(rank_correlation(np.array([1e-15, 0, 3e-16]), np.arange(3.0)).rho)
+
+
+def test_less_change_counts_as_agreement():
+    paper = published()
+    theirs = Measured(list(paper["figure_14"]), np.array([list(paper["figure_14"].values())]))
+    measures = {("block", "paper_measure"): theirs, ("block", "accuracy"): theirs}
+    change, accuracy = agreements([Findings(Source("theirs", None), measures, 0, 0)], paper["people"])
+    assert (change["rho"], accuracy["rho"]) == pytest.approx((0.821, -0.821), abs=1e-3)
+    assert change["p"] == pytest.approx(172 / 5040) and change["p_holm"] == pytest.approx(2 * change["p"])
