@@ -173,6 +173,7 @@ def save_scene(examples: list[Example], lens: dict[str, Any], path: Path) -> Non
         target = new_comparison(example.caption, collection)
         write_comparison(target, example.comparison, view_to_world)
         display(target, SHOWN_MARKS, in_front=True)
+        target.hide_select = False
     spaces: list[Any] = [area.spaces.active for screen in bpy.data.screens for area in screen.areas]
     for view in (space.region_3d for space in spaces if space.type == "VIEW_3D"):
         view.view_location = pitch * (columns - 1) / 2, 0, -pitch * ((len(examples) - 1) // columns) / 2

@@ -31,7 +31,9 @@ def check_recovery(export: Export, model: str) -> None:
         raise MsdaError(f"{folder / names.RECOVERIES} holds other recoveries: move or delete it first")
 
 
-def recovery_steps(export: Export, model: str, at_once: int | None = None) -> Iterator[Progress]:
+def recovery_steps(
+    export: Export, model: str, backend: str | None = None, at_once: int | None = None
+) -> Iterator[Progress]:
     """Afterwards, `export.manifest["recovery"]["failures"]` counts the drawings that failed.
 
     Taking only a few drawings `at_once` is slower in all, but keeps each step short.
@@ -45,7 +47,7 @@ def recovery_steps(export: Export, model: str, at_once: int | None = None) -> It
     drawings = stream_drawings([folder.path / names.DRAWINGS] if total else [])
     chunks = iter(lambda: list(islice(drawings, at_once)), []) if at_once else [drawings]
     loaded, failures = load_model(model), 0
-    results = (result for chunk in chunks for result in recover_stream(chunk, model=loaded))
+    results = (result for chunk in chunks for result in recover_stream(chunk, loaded, backend=backend))
     with (
         replacing(folder.path / names.RECOVERIES) as scratch,
         scratch.open("w", encoding="utf-8", newline="") as file,

@@ -24,7 +24,7 @@ from .looking import look_at_mesh, sees_through
 from .paths import resolved
 from .reading import Shape, preset_of, shape_of
 from .recipe import is_hand_edited, operations_of
-from .recovering import BY_PRIORS, chosen_model
+from .recovering import BY_PRIORS, backend, chosen_model
 from .stage import DRAWING, STIMULUS, role, subject
 
 NO_IMAGES = "none"
@@ -37,11 +37,12 @@ class Task:
 
     export: Export
     model: str | None
+    backend: str
 
     def steps(self) -> Generator[Progress, None, None]:
         yield from self.export.steps()
         if self.model:
-            yield from recovery_steps(self.export, self.model, RECOVERED_AT_ONCE)
+            yield from recovery_steps(self.export, self.model, self.backend, RECOVERED_AT_ONCE)
 
     def failures(self) -> list[str]:
         manifest = self.export.manifest
@@ -70,7 +71,7 @@ def export_task(context: Any) -> Task:
     export = _in_free_folder(job, resolved(settings.export_folder, "an export folder"))
     if model:
         check_recovery(export, model)
-    return Task(export, model)
+    return Task(export, model, backend(context))
 
 
 def _set_job(context: Any) -> Job:

@@ -13,7 +13,7 @@ from msda_core.formats.drawing import Floats
 from .stage import world_corners
 
 # Degrees about the camera's axes. A row would hide itself from right beside it.
-TURNS = {"SIDE": (-15, -65, 0), "ROW": (-25, -35, 0), "ABOVE": (-65, 0, 0)}
+TURNS = {"SIDE": (-12, 55, 0), "ROW": (-25, -35, 0), "ABOVE": (-65, 0, 0)}
 FILL = 0.9  # of the free part of the viewport
 
 
