@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..formats.drawing import Indices
+from ..formats.drawing import Drawing, Indices, Mask
 
 
 def part_labels(count: int, edges: Indices) -> Indices:
@@ -15,3 +15,14 @@ def part_labels(count: int, edges: Indices) -> Indices:
         np.minimum.at(labels, ends.max(1), ends.min(1))
         while (labels[labels] != labels).any():
             labels = labels[labels]
+
+
+def largest_part(drawing: Drawing) -> Mask:
+    labels = part_labels(len(drawing.vertices), drawing.edges)
+    return labels == np.bincount(labels, minlength=1).argmax()
+
+
+def only(drawing: Drawing, kept: Mask) -> Drawing:
+    """The bare geometry of the parts whose vertices are `kept`."""
+    edges = (np.cumsum(kept) - 1)[drawing.edges[kept[drawing.edges[:, 0]]]]
+    return Drawing(drawing.vertices[kept], edges, drawing.distance)

@@ -10,14 +10,15 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ..arrays import Backend, to_numpy
+from ..cues.half_edges import HalfEdges, half_edges
 from ..cues.mirrors import UNPAIRED
+from ..cues.vanishing import vanishing
 from ..formats.drawing import Indices
 from ..models.full import network
 from ..models.full.belief import Belief, Hint, make_hint, vertex_roles
-from ..models.full.graph import LOCAL_PRIORS, Graph, make_graph
+from ..models.full.graph import LOCAL_PRIORS, local_terms, make_graph
 from ..models.full.modules import GraphNetwork
 from ..models.full.network import Sizes
-from ..priors.base import Terms
 from ..solving.problem import Problem
 from .examples import fingerprint
 from .loop import Course, Schedule, adam
@@ -64,7 +65,8 @@ class FullCourse(Course):
 
     def losses(self, examples: Indices, rng: np.random.Generator) -> Iterator[tuple[str, Tensor]]:
         shown, put = show([self.examples[index] for index in examples], rng), self.backend.put
-        graph = make_graph(shown.batch, self.backend)
+        half = half_edges(shown.batch)
+        graph = make_graph(shown.batch, half, vanishing(shown.batch, half), self.backend)
         first = rng.random((len(examples), 1)) < HINTED_SHARE
         both = first & (rng.random((len(examples), 1)) < 0.8)
         told = [np.where(on, p, UNPAIRED) for on, p in zip((first, both), shown.partners, strict=False)]
@@ -80,7 +82,7 @@ class FullCourse(Course):
         beliefs = [rounds[0].belief, rounds[1].belief, rounds[2].belief.given(hint)]
         depth_losses = [_depth_loss(belief, put(shown.z), graph.vertex_mask) for belief in beliefs]
         labels = torch.cat(
-            [self._holds(shown, graph), graph.tails @ put(vertex_roles(shown.partners))], dim=2
+            [self._holds(shown, half), graph.at_ends(put(vertex_roles(shown.partners)))[0]], dim=2
         )
         logits = torch.cat(
             [rounds[2].outputs[..., network.HOLDS], rounds[1].outputs[..., network.ROLES]], dim=2
@@ -89,10 +91,9 @@ class FullCourse(Course):
         loss = sum(weight * value for weight, value in zip(ROUND_WEIGHTS, depth_losses, strict=True))
         yield "loss", loss + 2 * (mistakes * graph.mask).sum() / graph.mask.sum()
 
-    def _holds(self, shown: Shown, graph: Graph) -> Tensor:
+    def _holds(self, shown: Shown, half: HalfEdges) -> Tensor:
         """(B, H, priors): 1 where the true shape obeys a local prior exactly."""
-        paths, mask = graph.half.paths, graph.half.mask * 1.0
-        terms = [Terms(prior, paths[..., places], mask) for prior, places in LOCAL_PRIORS]
+        terms = local_terms(half, [half.mask * 1.0] * len(LOCAL_PRIORS))
         problem = Problem.build(shown.clean, terms, self.backend, np.float64)
         measures = problem.measure(problem.state_at(self.backend.put(shown.z)))
         return torch.stack([m.residuals.abs().amax(0) < 10 * EXACT for m in measures], dim=2).double()

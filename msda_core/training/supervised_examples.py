@@ -10,7 +10,7 @@ from ..cues.mirrors import FEWEST_PAIRED, UNPAIRED, has_partner
 from ..errors import DrawingError
 from ..figures.batch import Batch, make_batch
 from ..figures.limits import checked_shape
-from ..figures.parts import part_labels
+from ..figures.parts import largest_part, only
 from ..formats.corners import corner_angles
 from ..formats.drawing import Drawing, Floats, Indices
 from ..formats.truth import whole_object
@@ -106,12 +106,8 @@ def show(examples: Sequence[Example], rng: np.random.Generator) -> Shown:
 
 
 def _trimmed(drawing: Drawing, largest_part_only: bool) -> tuple[Drawing, Floats]:
-    z, keep = drawing.true_z(), np.ones(len(drawing.vertices), dtype=bool)
-    if largest_part_only and len(z):
-        labels = part_labels(len(z), drawing.edges)
-        keep = labels == np.bincount(labels).argmax()
-    edges = (np.cumsum(keep) - 1)[drawing.edges[keep[drawing.edges[:, 0]]]]
-    return Drawing(drawing.vertices[keep], edges, drawing.distance), z[keep]
+    kept = largest_part(drawing) if largest_part_only else np.ones(len(drawing.vertices), dtype=bool)
+    return only(drawing, kept), drawing.true_z()[kept]
 
 
 def _true_depth(batch: Batch, depths: Sequence[Floats]) -> Floats:

@@ -1,15 +1,16 @@
 """A batch as the graph network takes it. No feature changes when the drawing is turned, moved or scaled."""
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ...arrays import Array, Backend
-from ...cues.half_edges import HalfEdges, cross_2d, half_edges
-from ...cues.vanishing import Vanishing, rise, vanishing
+from ...arrays import Array, Backend, namespace, row_numbers, scatter_sum
+from ...cues.half_edges import HalfEdges, cross_2d
+from ...cues.vanishing import Vanishing, rise
 from ...cues.vectors import dot, length
 from ...figures.batch import Batch
-from ...formats.drawing import Floats, Indices
+from ...formats.drawing import Floats
 from ...priors.angles import RightAngles
 from ...priors.base import Terms
 from ...priors.edges import EqualEdges, ParallelEdges
@@ -28,82 +29,97 @@ LOCAL_PRIORS = (
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """H half-edges and N vertices. The first three stay on the CPU."""
+    """H half-edges and N vertices, on the backend. Padding points at vertex 0 and is masked."""
 
-    batch: Batch
-    half: HalfEdges
-    cues: Vanishing
     features: Array  # (B, H, FEATURE_COUNT)
-    links: Array  # (3, B, H): twin, next and previous, as flat positions
+    links: Array  # (B, 3, H): twin, next and previous
     pools: Array  # (B, 3H, H): means over a half-edge's tail, its region, and those that point its way
-    mean: Array  # (B, 1, H)
-    tails: Array  # (B, H, N), one-hot
-    heads: Array
-    mask: Array  # (B, H)
-    length: Array  # (B, H)
-    vanishing_rise: Array  # (B, H)
+    tail: Array  # (B, H)
+    head: Array
+    mask: Array
+    length: Array
+    vanishing_rise: Array
     vertex_mask: Array  # (B, N)
     origins: Array  # (B, N, 3)
     rays: Array
     perspective: Array  # (B, 1)
     problem: Problem
 
-    def take(self, rows: Indices, backend: Backend) -> "Graph":
-        """The arrays that the network reads, for some of the drawings."""
-        chosen, size = backend.put(rows), self.links.shape[2]
-        arrays = {name: value[chosen] for name, value in vars(self).items() if name in _BY_DRAWING}
-        links = self.links[:, chosen] + backend.put((np.arange(len(rows)) - rows)[:, None] * size)
-        return replace(self, links=links, problem=self.problem.take(chosen), **arrays)
+    def take(self, rows: Array) -> "Graph":
+        if len(rows) == len(self.mask) == 1:  # a large drawing comes alone, and is costly to copy
+            return self
+        *arrays, problem = (getattr(self, column.name) for column in fields(self))
+        return Graph(*(array[rows] for array in arrays), problem=problem.take(rows))  # type: ignore[misc]
+
+    def at_ends(self, values: Array) -> tuple[Array, Array]:
+        """From vertices (B, N, ...) to each half-edge's tail and head."""
+        rows = row_numbers(values)
+        return values[rows, self.tail], values[rows, self.head]
+
+    def sum_at_tails(self, values: Array) -> Array:
+        """From half-edges (B, H) to vertices (B, N)."""
+        count, size = self.vertex_mask.shape
+        cells = (self.tail + row_numbers(values) * size).reshape(-1)
+        return scatter_sum(cells, (values * self.mask).reshape(-1), count * size).reshape(count, size)
+
+    def mean_at_tails(self, values: Array) -> Array:
+        """From (B, H, K) to (B, N, K)."""
+        sums = namespace(values).stack(
+            [self.sum_at_tails(values[..., k]) for k in range(values.shape[2])], axis=2
+        )
+        return sums / (self.sum_at_tails(self.mask)[..., None] + 1e-9)
 
 
-_BY_DRAWING = {column.name for column in fields(Graph)} - {"batch", "half", "cues", "links", "problem"}
-
-
-def make_graph(batch: Batch, backend: Backend) -> Graph:
-    half = half_edges(batch)
-    cues = vanishing(batch, half)
+def make_graph(batch: Batch, half: HalfEdges, cues: Vanishing, backend: Backend) -> Graph:
     lengths = length(half.step)
     direction = half.step / lengths[..., None]
-    count, size = half.mask.shape
-    slots, mask = np.arange(batch.vertex_mask.shape[1]), half.mask.astype(np.float32)
+    # An angle at a short edge says little about where its vertices are.
+    before, after = half.at(lengths, half.previous), half.at(lengths, half.next)
+    sides = np.minimum(before, after)
+    levers = np.minimum(lengths, after), np.minimum(lengths, sides), sides, lengths
+    terms = local_terms(half, [half.mask * lever**2 / (lever**2 + 0.1) for lever in levers])
 
+    def double(array: Array) -> Array:
+        return backend.put(array.astype(np.float64))
+
+    return Graph(
+        features=backend.put(_features(batch, half, cues, lengths, direction).astype(np.float32)),
+        links=backend.put(np.stack([half.twin, half.next, half.previous], axis=1)),
+        pools=backend.put(_pools(half, direction.astype(np.float32))),
+        tail=backend.put(half.tail),
+        head=backend.put(half.head),
+        mask=double(half.mask),
+        length=double(lengths),
+        vanishing_rise=double(rise(batch, half, cues, cues.slant).clip(-6, 6)),
+        vertex_mask=double(batch.vertex_mask),
+        origins=double(batch.origins),
+        rays=double(batch.rays),
+        perspective=double(batch.perspective[:, None]),
+        problem=Problem.build(batch, terms, backend, np.float64),
+    )
+
+
+def local_terms(half: HalfEdges, weights: Sequence[Array]) -> list[Terms]:
+    """The first of `LOCAL_PRIORS` at every half-edge, one for each array of weights (B, H)."""
+    paths = half.paths
+    return [
+        Terms(prior, paths[..., places], own)
+        for (prior, places), own in zip(LOCAL_PRIORS, weights, strict=False)
+    ]
+
+
+def _pools(half: HalfEdges, direction: Floats) -> Floats:
+    """In place throughout, since for a large drawing this is the largest array."""
+    count, size = half.mask.shape
     pools = np.empty((count, 3, size, size), dtype=np.float32)
     np.equal(half.tail[:, :, None], half.tail[:, None], out=pools[:, 0], casting="unsafe")
     np.equal(half.region[:, :, None], half.region[:, None], out=pools[:, 1], casting="unsafe")
-    heading = direction.astype(np.float32)
-    pools[:, 2] = 1 / (41 - 40 * (heading @ heading.swapaxes(1, 2))) ** 2
-    pools *= mask[:, None, None]
+    alike = np.matmul(-40 * direction, direction.swapaxes(1, 2), out=pools[:, 2])
+    alike += 41
+    np.reciprocal(np.square(alike, out=alike), out=alike)
+    pools *= half.mask[:, None, None].astype(np.float32)
     pools /= pools @ np.ones((size, 1), dtype=np.float32) + np.float32(1e-6)
-
-    # An angle at a short edge says little about where its vertices are.
-    paths = half.paths
-    before, after = half.at(lengths, half.previous), half.at(lengths, half.next)
-    shortest = np.minimum(lengths, after), np.minimum(lengths, np.minimum(before, after))
-    reach = shortest[0], shortest[1], np.minimum(before, after), lengths
-    terms = [
-        Terms(prior, paths[..., places], half.mask * lever**2 / (lever**2 + 0.1))
-        for (prior, places), lever in zip(LOCAL_PRIORS, reach, strict=True)
-    ]
-    links = np.stack([half.twin, half.next, half.previous]) + np.arange(count)[:, None] * size
-    single = [
-        _features(batch, half, cues, lengths, direction).astype(np.float32),
-        links,
-        pools.reshape(count, 3 * size, size),
-        (mask / mask.sum(1, keepdims=True))[:, None],
-    ]
-    double = [
-        (half.tail[..., None] == slots) & half.mask[..., None],
-        (half.head[..., None] == slots) & half.mask[..., None],
-        half.mask,
-        lengths,
-        rise(batch, half, cues, cues.slant).clip(-6, 6),
-        batch.vertex_mask,
-        batch.origins,
-        batch.rays,
-        batch.perspective[:, None],
-    ]
-    arrays = [*map(backend.put, single), *(backend.put(array.astype(np.float64)) for array in double)]
-    return Graph(batch, half, cues, *arrays, Problem.build(batch, terms, backend, np.float64))  # type: ignore[call-arg]
+    return pools.reshape(count, 3 * size, size)
 
 
 def _features(batch: Batch, half: HalfEdges, cues: Vanishing, lengths: Floats, direction: Floats) -> Floats:

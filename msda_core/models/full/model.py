@@ -16,6 +16,8 @@ from .network import Sizes, network_shapes
 from .search import search
 from .structure import structures
 
+FAMILIAR_VERTICES, UNFAMILIAR_ERROR = 100, 0.3
+
 
 class FullModel(NetworkModel):
     def __init__(self, name: str, weights: Weights) -> None:
@@ -32,9 +34,11 @@ class FullModel(NetworkModel):
     def estimate(self, batch: Batch, backend: Backend, seed: int) -> Estimate:
         findings = search(batch, self.parameters(backend), self.arrays, self.sizes, backend, self.left_out)
         best = findings.best
+        # The judge has seen nothing so large, so there it is believed only where regularities back it.
+        unfamiliar = (batch.vertex_mask.sum(1) > FAMILIAR_VERTICES) & ~best.held.any(1)
         return Estimate(
             best.z,
-            uncertainty=expected_error(best.error),
+            uncertainty=np.maximum(expected_error(best.error), UNFAMILIAR_ERROR * unfamiliar),
             structures=list(structures(findings)),
             tied=np.any(best.partners != UNPAIRED, axis=1),
         )

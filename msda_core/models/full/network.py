@@ -7,11 +7,11 @@ The last round can be told of a mirror plane, and then places the vertices that 
 
 from dataclasses import dataclass
 
-from ...arrays import Array, detached, diagonal_matrices, namespace, zeros
+from ...arrays import Array, detached, diagonal_matrices, namespace, row_numbers, scatter_sum, zeros
 from ...priors.base import Measure
 from ..network import Parameters, Shapes, dense, dense_shapes, product, relu
 from .belief import Belief, Hint
-from .graph import FEATURE_COUNT, LOCAL_PRIORS, Graph
+from .graph import FEATURE_COUNT, Graph
 
 SHAPE_FEATURE_COUNT = 12
 HINT_FEATURE_COUNT = 11
@@ -97,9 +97,10 @@ def _finish_round(
     z: Array,
     measures: list[Measure] | None,
 ) -> Round:
-    pools, mean = _like(graph.pools, features), _like(graph.mean, features)
+    pools, mean = _like(graph.pools, features), _like(_shares(graph.mask)[:, None], features)
+    links = graph.links.swapaxes(0, 1) + row_numbers(features) * features.shape[1]
     for layer in range(sizes.rounds[number]):
-        features = features + _messages(parameters, f"r{number}l{layer}", features, graph.links, pools, mean)
+        features = features + _messages(parameters, f"r{number}l{layer}", features, links, pools, mean)
     outputs = _like(dense(parameters, f"r{number}_out", _normalised(features)), z)
     return Round(features, outputs, _solve(graph, outputs, z, measures))
 
@@ -126,31 +127,33 @@ def _like(array: Array, other: Array) -> Array:
     return namespace(array).astype(array, other.dtype, copy=False)
 
 
-def _at(one_hot: Array, values: Array) -> Array:
-    return (one_hot @ values[..., None])[..., 0]
+def _shares(mask: Array) -> Array:
+    return mask / mask.sum(1)[:, None]
 
 
 def _rise_to_vanishing(graph: Graph, z: Array) -> Array:
     """What each half-edge's rise must gain to point at its vanishing point."""
-    tail, head = _at(graph.tails, z), _at(graph.heads, z)
+    tail, head = graph.at_ends(z)
     return graph.vanishing_rise * (1 - graph.perspective * (tail + head) / 2) - (head - tail)
 
 
 def _solve(graph: Graph, outputs: Array, z: Array, measures: list[Measure] | None) -> Belief:
     """One Gauss–Newton step from `z`, on all that the network asks for."""
-    xp, size, mask = namespace(z), z.shape[1], graph.vertex_mask
+    xp, (count, size), rows = namespace(z), z.shape, row_numbers(z)
     weights = xp.exp(9 * xp.tanh(outputs[..., LOG_WEIGHTS] / 4.5)) * graph.mask[..., None]
     scale = graph.length + 0.3
     own, vanishing, height = 4 * weights[..., 0] / scale**2, 0.05 * weights[..., 1], 0.3 * weights[..., 2]
-    slopes = graph.heads - graph.tails
     rises = own * scale * outputs[..., RISE] + vanishing * _rise_to_vanishing(graph, z)
-    by_tail = graph.tails.swapaxes(1, 2)
-    precision = (slopes * (own + vanishing)[..., None]).swapaxes(1, 2) @ slopes
-    precision = precision + diagonal_matrices(_at(by_tail, height) + 0.5 * (graph.tails.sum(1) == 0) + 1e-3)
-    pull = _at(slopes.swapaxes(1, 2), rises) + _at(by_tail, height * outputs[..., HEIGHT])
+    twin = graph.links[:, 0]
+    springs = own + vanishing + (own + vanishing)[rows, twin]
+    cells = ((rows * size + graph.tail) * size + graph.head).reshape(-1)
+    anchors = graph.sum_at_tails(springs + height) + 0.5 * (graph.sum_at_tails(graph.mask) == 0) + 1e-3
+    precision = diagonal_matrices(anchors) - scatter_sum(cells, springs.reshape(-1), count * size**2).reshape(
+        count, size, size
+    )
+    pull = graph.sum_at_tails(rises[rows, twin] - rises + height * outputs[..., HEIGHT])
     if measures is not None:
-        groups = graph.problem.groups
-        trust = [weights[..., 3 + index] * groups[index].weights for index in range(len(LOCAL_PRIORS))]
+        trust = [weights[..., 3 + index] * group.weights for index, group in enumerate(graph.problem.groups)]
         normal = graph.problem.normal_equations(measures, trust)
         common = normal[:, size : size + 1]  # the common edge length is free
         normal = normal[:, :size] - normal[:, :size, size : size + 1] * common / (
@@ -158,41 +161,44 @@ def _solve(graph: Graph, outputs: Array, z: Array, measures: list[Measure] | Non
         )
         precision, pull = precision + normal[..., :size], pull - normal[..., -1]
     covariance = xp.linalg.inv(precision)
-    mean = z + _at(covariance, pull)
+    return _centred_belief(graph, outputs, z + (covariance @ pull[..., None])[..., 0], covariance)
 
-    share = mask / mask.sum(1)[:, None]
+
+def _centred_belief(graph: Graph, outputs: Array, mean: Array, covariance: Array) -> Belief:
+    """Adds the ways in which the whole may be wrong: stretched, tilted, or as the network says."""
+    xp, mask, share = namespace(mean), graph.vertex_mask, _shares(graph.vertex_mask)
     mean = (mean - (mean * share).sum(1)[:, None]) * mask
     amounts = 0.1 * outputs[..., MODES] + 0.03
-    whole = _like(graph.mean, z) @ amounts[..., :2]
-    stretch_and_tilt = xp.concat(
-        [detached(mean)[..., None] * whole[..., :1], graph.origins[..., :2] * whole[..., 1:]], axis=2
-    )
-    local = by_tail @ amounts[..., 2:] / (graph.tails.sum(1)[..., None] + 1e-9)
-    modes = xp.concat([stretch_and_tilt, local], axis=2)
-    centring = diagonal_matrices(mask) - mask[..., None] * share[:, None]
-    covariance = centring @ (covariance + modes @ modes.swapaxes(1, 2)) @ centring.swapaxes(1, 2)
-    fixed = MEAN_VARIANCE * mask[..., None] * mask[:, None] + diagonal_matrices(1 - mask + 1e-7)
-    return Belief(mean, covariance + fixed)
+    whole = _shares(graph.mask)[:, None] @ amounts[..., :2]
+    stretch, tilts = detached(mean)[..., None] * whole[..., :1], graph.origins[..., :2] * whole[..., 1:]
+    modes = xp.concat([stretch, tilts, graph.mean_at_tails(amounts[..., 2:])], axis=2)
+    covariance = covariance + modes @ modes.swapaxes(1, 2)
+    covariance = covariance - share[:, None] @ covariance
+    covariance = covariance - covariance @ share[..., None]
+    real = mask[..., None] * mask[:, None]
+    return Belief(mean, (covariance + MEAN_VARIANCE) * real + diagonal_matrices(1 - mask + 1e-7))
 
 
 def _shape_features(graph: Graph, z: Array, covariance: Array, measures: list[Measure]) -> Array:
-    xp = namespace(z)
+    xp, rows = namespace(z), row_numbers(z)
     right, planar, parallel, equal = (measure.residuals for measure in measures)
-    tail, head, slopes = _at(graph.tails, z), _at(graph.heads, z), graph.heads - graph.tails
-    behind = right[0].reshape(-1)[graph.links[2]]
+    tail, head = graph.at_ends(z)
+    variance = (
+        sum(graph.at_ends(xp.linalg.diagonal(covariance))) - 2 * covariance[rows, graph.tail, graph.head]
+    )
     columns = [
         tail / 2,
         head / 2,
         xp.atan2(head - tail, graph.length),
         right[0],
         xp.tanh(8 * right[0]),
-        behind,
+        right[0][rows, graph.links[:, 2]],
         xp.tanh(5 * planar[0]),
         xp.tanh(5 * parallel[2]),
         xp.log((parallel**2).sum(0) + 1e-3) / 4,
         xp.tanh(2 * equal[0]),
         xp.tanh(3 * _rise_to_vanishing(graph, z)),
-        xp.log(((slopes @ covariance) * slopes).sum(2).clip(0, None) + 1e-4) / 4 + 1,
+        xp.log(variance.clip(0, None) + 1e-4) / 4 + 1,
     ]
     return xp.stack(columns, axis=2) * graph.mask[..., None]
 
@@ -202,10 +208,9 @@ def _hint_features(graph: Graph, z: Array, hint: Hint) -> Array:
     xp, normal = namespace(z), hint.plane[:, None, :3]
     points = graph.origins + z[..., None] * graph.rays
     heights = (points * normal).sum(2) - hint.plane[:, 3:]
-    tail, head = _at(graph.tails, heights), _at(graph.heads, heights)
+    tail, head = graph.at_ends(heights)
     outward = xp.tanh(5 * (tail + head))
-    steps = (graph.heads - graph.tails) @ points
-    flat = (graph.heads - graph.tails) @ graph.origins
+    steps, flat = (end - start for start, end in map(graph.at_ends, (points, graph.origins)))
     columns = [
         zeros(z, tail.shape) + (normal**2).sum(2),
         abs(tail),
@@ -215,7 +220,5 @@ def _hint_features(graph: Graph, z: Array, hint: Hint) -> Array:
         outward * (flat * normal).sum(2) / graph.length,
         outward * (flat[..., 0] * normal[..., 1] - flat[..., 1] * normal[..., 0]) / graph.length,
     ]
-    features = xp.concat(
-        [xp.stack(columns, axis=2), graph.tails @ hint.roles, graph.heads @ hint.roles], axis=2
-    )
+    features = xp.concat([xp.stack(columns, axis=2), *graph.at_ends(hint.roles)], axis=2)
     return features.clip(-5, 5) * graph.mask[..., None]

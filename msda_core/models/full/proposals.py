@@ -3,22 +3,23 @@
 import numpy as np
 
 from ...cues.faces import is_see_through
+from ...cues.half_edges import HalfEdges
+from ...cues.vanishing import Vanishing
 from ...cues.vectors import unit
 from ...figures.batch import Batch
 from ...formats.drawing import Floats, Indices
 from ...priors.angles import EqualAngles
 from ...priors.base import Terms, joined
-from ...priors.edges import parallel_terms
+from ...priors.edges import EqualEdges, parallel_terms
 from ...priors.planarity import circuit_terms
-from .graph import LOCAL_PRIORS, Graph
+from .graph import local_terms
 
 LEAST_CHANCE = 0.15
 NEARLY_PARALLEL = 0.95  # the cosine between two edges of the guess
 
 
-def made_terms(graph: Graph, z: Floats, chances: Floats) -> list[Terms]:
+def made_terms(batch: Batch, half: HalfEdges, cues: Vanishing, z: Floats, chances: Floats) -> list[Terms]:
     """Right angles, flat faces and parallel edges. `chances` (B, H, priors) is the network's view of each."""
-    batch, half, cues = graph.batch, graph.half, graph.cues
     own = np.arange(half.mask.shape[1])
     turns = half.mask & (half.next != half.twin)
     bends = turns & (half.previous != half.twin) & (half.region_size > 3)
@@ -30,10 +31,8 @@ def made_terms(graph: Graph, z: Floats, chances: Floats) -> list[Terms]:
         bends & (~quad | opens),
         bends & (~quad | opens | half.at(opens, half.previous)),
     )
-    right, planar, parallel = (
-        Terms(prior, half.paths[..., places], _likely(chances[..., index]) * wanted)
-        for index, ((prior, places), wanted) in enumerate(zip(LOCAL_PRIORS, distinct, strict=False))
-    )
+    weights = [_likely(chances[..., index]) * wanted for index, wanted in enumerate(distinct)]
+    right, planar, parallel = local_terms(half, weights)
     by_image = parallel_terms(batch, z, cues.partner, cues.agreeing * 1.0)
     regular = (np.maximum(chances[..., 0], chances[..., 2]) * turns).sum(1) / turns.sum(1)
     partner, cosine = _most_parallel(batch, z)
@@ -51,7 +50,7 @@ def uniform_terms(batch: Batch, chances: Floats, sda: Floats) -> list[Terms]:
     mask = np.concatenate([batch.edge_mask] * 2, axis=1)
     equal = (chances[..., 3] * mask).sum(1) / mask.sum(1) > 0.02
     return [
-        Terms(LOCAL_PRIORS[3][0], batch.edges, batch.edge_mask * equal[:, None] * 1.0).packed(),
+        Terms(EqualEdges(), batch.edges, batch.edge_mask * equal[:, None] * 1.0).packed(),
         Terms(EqualAngles(), batch.corners, batch.corner_mask * (sda < 0.06)[:, None] * 1.0).packed(),
     ]
 

@@ -7,7 +7,9 @@ import numpy as np
 
 from ...arrays import Backend, to_numpy
 from ...cues.faces import is_see_through
+from ...cues.half_edges import HalfEdges, half_edges
 from ...cues.mirrors import UNPAIRED, has_partner, propose_mirrors
+from ...cues.vanishing import vanishing
 from ...figures.batch import Batch
 from ...formats.drawing import Floats, Indices, Mask
 from ...priors.base import Terms
@@ -16,7 +18,7 @@ from ..network import Parameters
 from . import network
 from .belief import Belief, make_hint
 from .candidates import PLANES, Candidates, Court, Witness
-from .graph import Graph, make_graph
+from .graph import make_graph
 from .judge import logged
 from .proposals import made_terms, uniform_terms
 
@@ -24,13 +26,15 @@ MIRRORS_TRIED = 4
 TRIES, IMAGE_SLACKS = 12, (0.03, 0.012)  # planes, and the slack in spreads for each round of matching
 KEEN_TRIES, KEEN_IMAGE_SLACKS, KEEN_DEPTH_SLACK = 64, (0.004, 0.002), 0.7
 MATCHING_CELLS = 2e5  # planes × vertices²: large drawings get fewer tries
+LARGE = 256  # vertices. A trial's cost grows with their cube, so above this only the best mirror gets one
 DOUBTFUL_ERROR = 0.25
 WEAKEST_MIRROR = 0.3  # of the best proposal's score
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    graph: Graph
+    batch: Batch
+    half: HalfEdges
     best: Candidates  # one for each drawing, in order
     mirrors: Candidates  # every single mirror that is judged to hold
 
@@ -44,28 +48,30 @@ def search(
     without: Collection[str] = (),
     witness: Witness | None = None,
 ) -> Findings:
-    graph = make_graph(batch, backend)
+    half = half_edges(batch)
+    cues = vanishing(batch, half)
+    graph = make_graph(batch, half, cues, backend)
     before = network.first_rounds(parameters, sizes, graph)[-1]
     last = network.last_round(parameters, sizes, graph, before, None)
     chances = (1 + np.tanh(to_numpy(last.outputs[..., network.HOLDS]) / 2)) / 2
-    tails = to_numpy(graph.tails).swapaxes(1, 2)
-    roles = tails @ to_numpy(before.outputs[..., network.ROLES]) / (tails.sum(2, keepdims=True) + 1e-9)
-    facts = _drawing_facts(graph, last.belief, chances, roles)
-    court = Court(batch, graph.half, last.belief, facts, roles, judge, backend, witness)
+    roles = to_numpy(graph.mean_at_tails(before.outputs[..., network.ROLES]))
+    facts = _drawing_facts(batch, half, last.belief, chances, roles)
+    court = Court(batch, half, last.belief, facts, roles, judge, backend, witness)
 
     guess = court.unconstrained
     slack = guess.spread * np.sqrt(batch.mean(guess.z**2))[:, 0]
-    made = [item.weighted(item.prior.name not in without) for item in made_terms(graph, guess.z, chances)]
+    made = [
+        item.weighted(item.prior.name not in without)
+        for item in made_terms(batch, half, cues, guess.z, chances)
+    ]
     uniform = uniform_terms(batch, chances, batch.sda(guess.z))
     uniform = [item.weighted(item.prior.name not in without) for item in uniform]
     found = [guess, *_try_made(court, guess.z, slack, made, uniform)]
 
     def hinted_belief(mirrored: Candidates) -> Belief:
-        rows, own = mirrored.rows, batch.take(mirrored.rows)
+        rows, own = backend.put(mirrored.rows), batch.take(mirrored.rows)
         hint = make_hint(own, list(mirrored.partners.swapaxes(0, 1)), mirrored.z, mirrored.noise, backend)
-        return network.last_round(
-            parameters, sizes, graph.take(rows, backend), before.take(rows), hint
-        ).belief
+        return network.last_round(parameters, sizes, graph.take(rows), before.take(rows), hint).belief
 
     mirrors = guess.take(np.arange(0))
     if "symmetry" not in without:
@@ -74,7 +80,7 @@ def search(
         found += _try_with_mirrors(court, mirrors, so_far, made, hinted_belief)
     everything = Candidates.joined(found)
     best = everything.best()
-    return Findings(graph, replace(best, held=_held_by_any_alike(best, everything)), mirrors)
+    return Findings(batch, half, replace(best, held=_held_by_any_alike(best, everything)), mirrors)
 
 
 def _held_by_any_alike(best: Candidates, everything: Candidates) -> Floats:
@@ -89,13 +95,13 @@ def _held_by_any_alike(best: Candidates, everything: Candidates) -> Floats:
     return held
 
 
-def _drawing_facts(graph: Graph, belief: Belief, chances: Floats, roles: Floats) -> Floats:
-    batch, mask = graph.batch, graph.half.mask
+def _drawing_facts(batch: Batch, half: HalfEdges, belief: Belief, chances: Floats, roles: Floats) -> Floats:
+    mask = half.mask
     variance = batch.mean(np.einsum("bii->bi", to_numpy(belief.covariance)))
     spread = np.sqrt(variance / (batch.mean(to_numpy(belief.mean) ** 2) + 1e-6))
     return np.column_stack([
         logged(spread, 1e-3) + 1, np.log(batch.vertex_mask.sum(1).clip(0, 80) / 16), batch.perspective == 0,
-        is_see_through(graph.half), batch.mean(np.tanh(roles[..., 0] / 2)),
+        is_see_through(half), batch.mean(np.tanh(roles[..., 0] / 2)),
         (chances * mask[..., None]).sum(1) / mask.sum(1, keepdims=True) * 2 - 0.5,
     ])  # fmt: skip
 
@@ -124,7 +130,7 @@ def _try_single_mirrors(court: Court, so_far: Candidates, slack: Floats) -> Cand
 
     # A poor guess hides a mirror, so look again and trust the image alone.
     rows = np.flatnonzero(Candidates.joined([so_far, mirrors]).best().error > np.log(DOUBTFUL_ERROR))
-    if len(rows):
+    if len(rows) and so_far.z.shape[1] <= LARGE:
         slack = np.full(len(rows), KEEN_DEPTH_SLACK)
         again = _try_proposals(court, rows, so_far.z[rows], slack, KEEN_IMAGE_SLACKS, KEEN_TRIES)
         mirrors = Candidates.joined([mirrors, again])
@@ -139,8 +145,8 @@ def _try_proposals(
     court: Court, rows: Indices, z: Floats, slack: Floats, image_slacks: tuple[float, ...], tries: int
 ) -> Candidates:
     """Those that hold, each at its better tolerance."""
-    tries = _affordable(tries, z.shape[1])
-    proposals = propose_mirrors(court.batch.take(rows), z, slack, image_slacks, MIRRORS_TRIED, tries)
+    count, tries = MIRRORS_TRIED if z.shape[1] <= LARGE else 1, _affordable(tries, z.shape[1])
+    proposals = propose_mirrors(court.batch.take(rows), z, slack, image_slacks, count, tries)
     which, ranks = np.nonzero(proposals.scores > WEAKEST_MIRROR * proposals.scores[:, :1])
     if not len(which):
         return court.unconstrained.take(which)

@@ -20,7 +20,7 @@ SAME_PLANE = 0.98
 
 
 def structures(findings: Findings) -> Iterator[Structure]:
-    best, batch, half = findings.best, findings.graph.batch, findings.graph.half
+    best, batch, half = findings.best, findings.batch, findings.half
     points, see_through = batch.points(best.z), is_see_through(half)
     mirrors = _mirrors_that_hold(findings, points)
     shifts = np.column_stack([batch.centre, np.zeros(len(batch))])
@@ -82,7 +82,7 @@ def _mirrors_that_hold(findings: Findings, points: Floats) -> list[tuple[Floats,
 
 
 def _with_far_corner(findings: Findings, row: int, points: Floats, edges: Indices) -> tuple[Floats, Indices]:
-    batch, half = findings.graph.batch, findings.graph.half
+    batch, half = findings.batch, findings.half
     degrees = np.bincount(half.tail[row, half.mask[row]], minlength=len(points))
     outline = ring_from(int(half.region_area[row].argmin()), half.tail[row].tolist(), half.next[row].tolist())
     if (found := far_corner(points, outline, degrees)) is None:
