@@ -1,0 +1,47 @@
+PYTHON ?= $(shell command -v python3.11 || command -v python3)
+BLENDER ?= blender
+BIN := .venv/bin
+READY := .venv/ready
+EXPORT := $(BIN)/python batch_export.py
+
+.PHONY: demo test addon test-window reproduce weights benchmark setup
+
+demo: setup
+	$(EXPORT) --preset paper --out out/demo/paper --images --recover
+	$(BIN)/msda_core evaluate out/demo/paper --model full --model paper --model msda
+	$(BIN)/python scripts/demo.py out/demo/paper -o out/demo
+	$(BIN)/msda_core report out/demo/paper -o out/demo/report.html
+	@echo "Open out/demo/report.html"
+
+test: setup
+	@sh scripts/system_packages.sh browser
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+addon: setup
+	$(BIN)/python build_addon.py
+
+test-window: addon
+	@sh scripts/system_packages.sh window
+	$(BIN)/python tests/addon/window/run.py $(BLENDER)
+
+reproduce: setup
+	true
+
+weights: setup
+	$(BIN)/python scripts/rebuild_weights.py out/weights
+
+benchmark: setup
+	$(BIN)/python benchmarks/accuracy.py
+
+setup: $(READY)
+	@sh scripts/system_packages.sh blender
+
+$(READY): requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info[:2] == (3, 11) else "bpy 4.5 needs Python 3.11: run make with PYTHON=/path/to/python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
