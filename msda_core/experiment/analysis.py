@@ -67,6 +67,7 @@ def _sitting_row(sitting: Sitting) -> Row:
         (d_prime,), (criterion,) = pooled.detection(pooled.participant)
         row |= {"accuracy": pooled.correct.mean(), "d_prime": d_prime, "criterion": criterion}
     return row | {
+        "practice_trials": len(sitting.practice),
         "missed": sum(trial.yes is None for trial in trials),
         "interrupted": sum(trial.interrupted for trial in trials),
         "note": "; ".join(filter(None, [sitting.left_out, *sitting.remarks])),

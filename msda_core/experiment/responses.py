@@ -65,7 +65,7 @@ def read_responses(path: Path, layout: Layout) -> Iterator[tuple[Origin, str, Re
             raise MsdaError(f"it has no column {name!r} for the {role}")
     names = {role: layout.column(role) for role in ROLES if layout.column(role) in sheet.columns}
     names["response"] = names.get("response") or _key_column(sheet, names["answer"])
-    loops = [name for name in sheet.columns if "practice" in name and name.endswith(".thisn")]
+    loops = [name for name in sheet.columns if re.search(r"practice.*[._]this_?n$", name)]
     for number, row in sheet.rows:
         cells = {role: row.get(name, "") for role, name in names.items()}
         if not cells["answer"] or names["response"] not in row:

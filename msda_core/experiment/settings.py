@@ -116,7 +116,7 @@ def refuse_unknown(given: Mapping[str, Any], known: list[str], kind: str) -> Non
     for name in given:
         if name not in known:
             near = get_close_matches(name, known, 1)
-            hint = f"did you mean {near[0]!r}?" if near else f"there are {', '.join(known)}"
+            hint = f"did you mean {near[0]!r}?" if near else f"the choices are {', '.join(known)}"
             raise MsdaError(f"there is no {kind} {name!r}: {hint}")
 
 

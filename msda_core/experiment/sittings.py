@@ -19,6 +19,7 @@ class Sitting:
     origin: Origin
     files: list[str] = field(default_factory=list)
     trials: dict[str, Response] = field(default_factory=dict)
+    practice: set[str] = field(default_factory=set)
     left_out: str = ""
     remarks: list[str] = field(default_factory=list)
 
@@ -47,12 +48,8 @@ def read_sittings(
             sitting = sittings.setdefault(origin.sitting_id or (path, origin), Sitting(origin))
             if name not in sitting.files:
                 sitting.files.append(name)
-            if response is not None:
-                _add(
-                    sitting,
-                    (position or response.trial_id) * bool(origin.sitting_id) or f"row {number}",
-                    response,
-                )
+            place = origin.sitting_id and (position or (response and response.trial_id))
+            _add(sitting, place or f"row {number}", response)
     if not sittings:
         causes = "; ".join(f"{name}: {cause}" for name, cause in list(unreadable.items())[:3])
         raise MsdaError(
@@ -78,7 +75,10 @@ def _files(sources: Sequence[Path]) -> Iterator[tuple[Path, str]]:
                 yield path, (path if len(sources) > 1 else name).as_posix()
 
 
-def _add(sitting: Sitting, place: str, response: Response) -> None:
+def _add(sitting: Sitting, place: str, response: Response | None) -> None:
+    if response is None:
+        sitting.practice.add(place)
+        return
     earlier = sitting.trials.setdefault(place, response)
     if (earlier.same, earlier.yes) != (response.same, response.yes):
         sitting.left_out = "its copies give different answers"

@@ -19,7 +19,7 @@ from .accuracy import accuracy_section, score_columns
 from .document import Document, Notice, Part, Plot, Section, Table
 from .gallery import gallery_section
 from .people import published_people_section
-from .plots import GREY, OURS, PEOPLE, THEIRS, bars, panels
+from .plots import GREY, OURS, PEOPLE, THEIRS, bars, legend_beside, panels
 from .predictions import constancy_section, observer_section
 from .runs import Run
 from .spreadsheets import Row
@@ -127,15 +127,15 @@ def _cuboid_figures(result: Reproduction, scores: Sequence[Score]) -> list[Part]
 def _draw_cuboid(figure: Figure, box: Drawing, z: Floats) -> None:
     flat = figure.add_subplot(1, 3, 1, aspect="equal", title="Input", xlabel="x", ylabel="y")
     flat.plot(*box.vertices[box.edges].T, "o-", color=PEOPLE, ms=3, lw=1)
-    for place, (elevation, azimuth) in enumerate(((20, -40), (55, -115)), 2):
+    for place, (elevation, azimuth) in enumerate(((20, -40), (40, -70)), 2):
         axes: Any = figure.add_subplot(1, 3, place, projection="3d", elev=elevation, azim=azimuth)
         for depths, colour, name in ((box.true_z(), GREY, "true"), (z, OURS, "recovered")):
             for number, (x, y, depth) in enumerate(box.points(depths)[box.edges].swapaxes(1, 2)):
                 axes.plot(x, -depth, y, "o-", color=colour, ms=3, lw=1.2, label=None if number else name)
         axes.set(xlabel="x", ylabel="−z", zlabel="y", xticks=[-1, 0, 1], yticks=[-1, 0, 1], zticks=[-1, 0, 1])
         axes.set_aspect("equal")
-        axes.set_box_aspect(axes.get_box_aspect(), zoom=0.9)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper")
+        axes.set_box_aspect(axes.get_box_aspect(), zoom=0.8)
+    legend_beside(figure, [axes])
 
 
 def _draw_training(figure: Figure, losses: Floats, batch_size: int) -> None:
@@ -152,17 +152,14 @@ def _draw_training(figure: Figure, losses: Floats, batch_size: int) -> None:
 def _draw_unseen(figure: Figure, scores: Sequence[Score]) -> None:
     sdas, errors = panels(figure, 2, sharex=True)
     sdas.locator_params("x", integer=True)
-    sdas.axhspan(
-        *published()["sda"]["unseen"], color=THEIRS, alpha=0.12, lw=0, label="published, unseen shapes"
-    )
+    sdas.axhspan(*published()["sda"]["unseen"], color=THEIRS, alpha=0.12, lw=0, label="published range")
     sdas.plot([item.true_sda for item in scores], ".", color=GREY, label="true")
     sdas.plot([item.sda for item in scores], ".", color=OURS, label="recovered")
     sdas.set(xlabel="Cuboid", ylabel="SDA (rad)", ylim=(0, None))
-    sdas.legend(loc="upper left")
     errors.plot([item.depth_error for item in scores], ".", color=OURS)
     errors.axhline(1, color=GREY, ls=":", label="a flat answer")
     errors.set(xlabel="Cuboid", ylabel="Depth error", ylim=(0, None))
-    errors.legend(loc="center left")
+    legend_beside(figure, [sdas, errors])
 
 
 def _figure_14(findings: Sequence[Findings]) -> list[Part]:

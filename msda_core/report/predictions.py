@@ -47,7 +47,7 @@ def constancy_section(study: Study, findings: Sequence[Findings]) -> Section:
 def observer_section(study: Study, findings: Sequence[Findings], of_trials: int) -> Section:
     if not study.trials:
         return Section(
-            "Simulated observer", ["No two objects share a block, so there is no trial to simulate."]
+            "Simulated observer", ["No object has another in its block, or a foil for --pair foil."]
         )
     sample = f"an even sample of {len(study.trials):,} of " * (len(study.trials) < of_trials)
     parts: list[Part] = [

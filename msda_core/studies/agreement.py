@@ -38,7 +38,7 @@ def rank_correlation(first: Floats, second: Floats) -> Correlation:
     if count < 3:
         return Correlation(np.nan, np.nan, count)
     one, other = standard_ranks(first[known]), standard_ranks(second[known])
-    rho = float(one @ other)
+    rho = round(float(one @ other), 12) + 0.0
     if np.isnan(rho):
         return Correlation(np.nan, np.nan, count)
     return Correlation(rho, float(np.mean(np.abs(other[_orders(count)] @ one) >= abs(rho) - 1e-9)), count)
