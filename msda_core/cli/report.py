@@ -75,9 +75,9 @@ def run(options: Namespace) -> int:
             tally.fail(result.id, result.message)
         else:
             tally.done += 1
-    status = tally.status()
+    status, more = tally.status(), len(options.inputs) - 1
     document = stimulus_report(
-        f"Recovered shapes: {options.inputs[0].resolve().name}",
+        f"Recovered shapes: {options.inputs[0].resolve().name}" + f" and {more} more" * (more > 0),
         gathered,
         pairing=options.pair or "block",
         noise=options.noise or NOISE,

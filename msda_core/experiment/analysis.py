@@ -18,6 +18,7 @@ from .sittings import Sitting
 from .statistics import Pooled
 
 MOST_TERMS = 300
+SINGULAR = 1e-4  # lme4's own limit
 BLOCK_FIGURES = {
     "error": (8, "Error rate"),
     "d_prime": (10, "d′"),
@@ -136,6 +137,8 @@ def model_section(pooled: Pooled) -> Section:
         parts.append(
             Notice("With one participant there is no random intercept: this is a plain logistic model.")
         )
+    if whole.participant_sd < SINGULAR:
+        parts.append(Notice("The fit is singular: participants differ no more than chance would make them."))
     if perfect := [" ".join(term) for term, (estimate, _) in whole.terms.items() if np.isinf(estimate)]:
         parts.append(
             Notice(

@@ -3,7 +3,6 @@
   const PAGE = 8;
   const { drawings, results } = JSON.parse(document.getElementById("gallery-data").textContent);
   const names = new Intl.Collator("en", { numeric: true });
-  const colours = getComputedStyle(document.documentElement);
   const control = (name) => document.getElementById(`gallery-${name}`);
   const make = (tag, properties = {}, ...children) => {
     const element = Object.assign(document.createElement(tag), properties);
@@ -38,13 +37,13 @@
     return { centre, radius: points.reduce((most, point) => Math.max(most, reach(point)), 1e-9) };
   }
 
-  // A layer is { points, edges, colour }. Nearer lines are stronger, which shows which side is the front.
+  // A layer is { points, edges, colour, width }. Nearer lines are stronger, which shows which side is the front.
   function paint(canvas, layers, { yaw, pitch }) {
     const pen = canvas.getContext("2d");
     const { centre, radius } = bounds(layers.flatMap((layer) => layer.points));
     const half = canvas.width / 2;
     pen.clearRect(0, 0, canvas.width, canvas.height);
-    for (const { points, edges, colour } of layers) {
+    for (const { points, edges, colour, width = 1 } of layers) {
       const seen = points.map((point) => {
         const [x, y, z] = point.map((value, axis) => (value - centre[axis]) / radius);
         const ahead = z * Math.cos(yaw) - x * Math.sin(yaw);
@@ -55,11 +54,12 @@
         ];
       });
       pen.strokeStyle = pen.fillStyle = colour;
+      pen.lineCap = "round";
       for (let i = 0; i < edges.length; i += 2) {
         const [from, to] = [seen[edges[i]], seen[edges[i + 1]]];
         const nearness = (from[2] + to[2]) / 2;
         pen.globalAlpha = Math.min(1, 0.8 + 0.5 * nearness);
-        pen.lineWidth = devicePixelRatio * (1.3 + 0.6 * nearness);
+        pen.lineWidth = devicePixelRatio * width * (1.3 + 0.6 * nearness);
         pen.beginPath();
         pen.moveTo(from[0], from[1]);
         pen.lineTo(to[0], to[1]);
@@ -94,9 +94,10 @@
 
   function solid(row) {
     const canvas = Object.assign(square(`${row.id} in 3D. Arrow keys turn it.`), { className: "turns", tabIndex: 0 });
-    const layers = [[row.truth, "--truth"], [row.z, "--recovery"]]
+    // The truth is broad and pale, so that it still shows under an exact recovery.
+    const layers = [[row.truth, "#9ccbee", 3.5], [row.z, "#c44e00", 1]]
       .filter(([z]) => z)
-      .map(([z, colour]) => ({ points: pointsOf(row, z), edges: row.edges, colour: colours.getPropertyValue(colour) }));
+      .map(([z, colour, width]) => ({ points: pointsOf(row, z), edges: row.edges, colour, width }));
     painters.push(() => paint(canvas, layers, pose));
     canvas.onpointerdown = (start) => {
       const { yaw, pitch } = pose;
