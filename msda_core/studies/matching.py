@@ -31,6 +31,8 @@ class Wireframe:
     @classmethod
     def seen(cls, drawing: Drawing, z: Floats) -> "Wireframe | None":
         """More of it may lie anywhere behind what the drawing shows."""
+        if not len(drawing.edges):
+            return None
         points = drawing.points(z)
         return cls.of(points, drawing.edges, drawing.points(z - 4 * np.ptp(points, axis=0).max()))
 

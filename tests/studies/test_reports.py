@@ -151,3 +151,11 @@ def test_reproduce_refuses_other_exports(exports, cli, tmp_path):
         arguments = ("--cuboids", cuboids, "--paper", paper, "-o", tmp_path / "out", "--quick")
         assert cause in cli("reproduce", *arguments, status=2).err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_view_that_shows_nothing_is_counted_and_guessed_at(exports, cli, tmp_path):
+    records = lines(exports.small / "drawings.jsonl")
+    records[1] |= {"vertices": [], "edges": [], "truth": records[1]["truth"] | {"z": [], "vertex_ids": []}}
+    (tmp_path / "views.json").write_text(json.dumps(records))
+    page = cli("report", tmp_path / "views.json", "--model", "paper", status=1).out
+    assert "1 of 8 views share no corner" in page and "With paper it had to guess on 8 trials" in page
