@@ -15,9 +15,8 @@ from msda_core import Drawing, Recovery, Score, load_model, recover_stream, scor
 from msda_core.figures.parts import largest_part, only
 from msda_core.formats.reading import every_drawing
 from msda_core.formats.truth import stream_with_objects
-from msda_core.models.full.judge import PRIOR_NAMES
 from msda_core.models.full.model import FullModel
-from msda_core.options import MODELS
+from msda_core.options import MODELS, PRIORS
 from msda_core.saving.picture import save_picture
 
 FRESH = ("--count", 50, "--views", 4, "--seed", 7, "--min-distance", 0)  # training uses seeds from 1000
@@ -91,7 +90,7 @@ def detail_row(name: str, summary: dict[str, Any]) -> list[str]:
 
 
 def ablation_row(name: str, drawings: list[Drawing], full: Run, model: FullModel) -> list[str]:
-    ablations = [*([prior] for prior in PRIOR_NAMES), PRIOR_NAMES]
+    ablations = [*([prior] for prior in PRIORS), list(PRIORS)]
     runs = [full, *(run(drawings, model.without(*priors)) for priors in ablations)]
     errors = ([case[2].depth_error for case in own.cases] for own in runs)
     return [name, *(f"{np.median(own):.3f} / {np.mean(own):.3f}" for own in errors)]
@@ -135,7 +134,7 @@ def main() -> None:
         ),
         (
             "Median / mean depth error with one prior left out",
-            ["all priors", *(f"no {prior}" for prior in PRIOR_NAMES), "network alone"],
+            ["all priors", *(f"no {prior}" for prior in PRIORS), "network alone"],
             partial(ablation_row, model=model),
         ),
     ):

@@ -93,7 +93,9 @@ def json_records(path: Path) -> Iterator[tuple[str, Any]]:
         else:
             for number, line in enumerate(iter(lambda: file.readline(MAX_JSON_BYTES + 1), ""), 1):
                 if not line.isspace():
-                    yield f"line {number}", _parsed(line.rstrip("\n"))
+                    content = _parsed(line.rstrip("\n"))
+                    for record in content if content and isinstance(content, list) else [content]:
+                        yield f"line {number}", record
 
 
 def _parsed(text: str) -> Any:

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..errors import DrawingError, MsdaError
 from ..formats.drawing import Drawing
-from .numbers import read_numbers
+from .numbers import NUMBER, read_numbers
 
 SEPARATORS = ("\t", ";", ",", "|")
 COLUMNS = {
@@ -90,7 +90,9 @@ def read_tables(text: str) -> Iterator[Tables]:
                 yield tables
                 tables = Tables(commas_are_decimal=tables.commas_are_decimal)
             columns, header = found, row
-        elif columns and any(row[len(header) :]) and not row[0].startswith("#"):
+        elif _is_remark(row):
+            continue
+        elif columns and any(row[len(header) :]):
             tables.fault = tables.fault or (
                 f"line {line}: it has more cells than its header. "
                 "If its numbers have decimal commas, separate the cells with semicolons"
@@ -100,16 +102,19 @@ def read_tables(text: str) -> Iterator[Tables]:
     yield tables
 
 
+def _is_remark(row: list[str]) -> bool:
+    """A comment or a caption. A cut-off row is none, and nor is a spreadsheet's #DIV/0!."""
+    filled = [cell for cell in row if cell]
+    is_caption = len(filled) == 1 and (" " in filled[0] or re.fullmatch(r"#?[^\W\d]{4,}:?", filled[0]))
+    return row[0].startswith("# ") or bool(is_caption)
+
+
 def _add_row(tables: Tables, columns: dict[str, int], line: int, row: list[str]) -> None:
     cells = {name: row[index] for name, index in columns.items()}
-    filled = [cell for cell in row if cell]
-    is_remark = len(filled) == 1 and re.search(r"[^\W\d]{3}", filled[0])  # a caption, not a cut-off row
-    if is_remark or row[0].startswith("#"):
-        return
-    if "x" in cells and (cells["x"] or cells["y"] or ("from" not in cells and filled)):
+    if "x" in cells and (cells["x"] or cells["y"] or ("from" not in cells and any(row))):
         tables.names.append((line, cells.get("name", "")))
         tables.coordinates += [(line, cells["x"]), (line, cells["y"])]
-    if "from" in cells and (cells["from"] or cells["to"] or ("x" not in cells and filled)):
+    if "from" in cells and (cells["from"] or cells["to"] or ("x" not in cells and any(row))):
         value = _key(cells.get("value", "1"))
         if value in YES:
             tables.ends += [(line, cells["from"]), (line, cells["to"])]
@@ -142,4 +147,4 @@ def _header(row: Sequence[str]) -> dict[str, int]:
 
 def _key(name: str) -> str:
     """Spreadsheets turn 1 into 1.0, and people mix V1 and v1."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", name.casefold())
+    return f"{float(name.replace(',', '.')):.15g}" if NUMBER.fullmatch(name) else name.casefold()

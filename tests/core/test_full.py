@@ -126,6 +126,15 @@ def test_a_drawing_that_cannot_fix_its_depth_says_so(drawing, reason):
     assert result.uncertainty > 0.5
 
 
+@pytest.mark.parametrize("slant", [(0.35, 0.35), (0.5, 0.3)])
+def test_a_cube_in_oblique_projection_is_no_long_bar(slant):
+    corners = CUBE[1:]
+    edges = [(a, b) for a in range(7) for b in range(a) if (corners[a] != corners[b]).sum() == 1]
+    result = recover(Drawing(corners[:, :2] - corners[:, 2:] * slant, edges))
+    assert 1 < np.ptp(result.z) < 4
+    assert result.uncertainty > 0.3
+
+
 def test_turning_the_page_changes_nothing():
     drawing, (c, s) = box(3), (np.cos(1.0), np.sin(1.0))
     turned = replace(drawing, vertices=drawing.vertices @ [[c, s], [-s, c]])

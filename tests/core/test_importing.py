@@ -67,6 +67,7 @@ def test_tables_in_two_files_and_two_drawings_in_one(write):
         (TABLE.replace("V2,1", "v1,1"), "line 4: each vertex needs a name"),
         (TABLE.replace("E02,0", "E02,2"), "1 or 0"),
         (TABLE[:-8], "line 9"),
+        ("x,y,from,to\n0,0,0,1\n#DIV/0!,0,1,2\n1,1,,\n", "line 3: '#DIV/0!' is no number"),
         (TABLE.split("\n\n")[0], "lists no edges"),
         ("x,y\n0,0\n1,0\n1,1\nfrom,to\n1,2\n", "from 0 or from 1"),
         ("0,0\n1,1\n", "no header"),

@@ -18,6 +18,7 @@ from ..network import Parameters
 from . import network
 from .belief import Belief, make_hint
 from .candidates import PLANES, Candidates, Court, Witness
+from .compact import kept_compact
 from .graph import make_graph
 from .judge import logged
 from .proposals import made_terms, uniform_terms
@@ -37,6 +38,7 @@ class Findings:
     half: HalfEdges
     best: Candidates  # one for each drawing, in order
     mirrors: Candidates  # every single mirror that is judged to hold
+    compacted: Mask
 
 
 def search(
@@ -80,7 +82,13 @@ def search(
         found += _try_with_mirrors(court, mirrors, so_far, made, hinted_belief)
     everything = Candidates.joined(found)
     best = everything.best()
-    return Findings(batch, half, replace(best, held=_held_by_any_alike(best, everything)), mirrors)
+    best, compacted = (
+        replace(best, held=_held_by_any_alike(best, everything)),
+        np.zeros(len(best), dtype=bool),
+    )
+    if "compactness" not in without:
+        best, compacted = kept_compact(batch, best)
+    return Findings(batch, half, best, mirrors, compacted)
 
 
 def _held_by_any_alike(best: Candidates, everything: Candidates) -> Floats:

@@ -32,6 +32,7 @@ def structures(findings: Findings) -> Iterator[Structure]:
             name for name, terms in zip(PRIOR_NAMES, best.held[row], strict=True) if terms >= FEWEST_TERMS
         ]
         held = ["symmetry"] * bool(len(planes)) + [name for name in held if name != "symmetry"]
+        held += ["compactness"] * bool(findings.compacted[row])
         whole, all_edges = own, edges
         if not see_through[row]:
             whole, all_edges = mirrored_back(own, edges, planes, partners[:, :count], tolerances[row])
