@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--priors", help=f"the paper's network learns from these instead of SDA: {PRIORS_HELP}"
     )
-    parser.add_argument("--epochs", type=int, help="default: 10 for paper, 8 for full")
+    parser.add_argument("--epochs", type=int, help="default: 10 for paper, 9 for full")
     parser.add_argument("--batch-size", type=int, help="default: 5 for paper, 64 for full")
     parser.add_argument(
         "--learning-rate", type=float, help="the peak of a cosine schedule (0.002; 0.003 for full)"

@@ -15,16 +15,18 @@ from ..cues.mirrors import UNPAIRED
 from ..cues.vanishing import vanishing
 from ..formats.drawing import Indices
 from ..models.full import network
-from ..models.full.belief import Belief, Hint, make_hint, vertex_roles
+from ..models.full.belief import LEAST_VARIANCE, Belief, Hint, make_hint, vertex_roles
 from ..models.full.graph import LOCAL_PRIORS, local_terms, make_graph
 from ..models.full.modules import GraphNetwork
 from ..models.full.network import Sizes
 from ..solving.problem import Problem
+from .distortions import distorted
 from .examples import fingerprint
 from .loop import Course, Schedule, adam
 from .supervised_examples import EXACT, Example, Shown, show
 
-SCHEDULE = Schedule(epochs=8, batch_size=64, learning_rate=3e-3)
+SCHEDULE = Schedule(epochs=9, batch_size=64, learning_rate=3e-3)
+BENT_SHARE = 0.02
 HINTED_SHARE = 0.6
 BOXY_SHARE = 0.4  # of these an epoch shows only some: they are soon learnt, and the solver finishes them
 TAIL_DEGREES = 4  # of the Student t likelihood: a reversed guess must not swamp the rest
@@ -64,7 +66,10 @@ class FullCourse(Course):
         return order[rng.random(len(self)) < np.where(self.boxy[order], BOXY_SHARE, 1)]
 
     def losses(self, examples: Indices, rng: np.random.Generator) -> Iterator[tuple[str, Tensor]]:
-        shown, put = show([self.examples[index] for index in examples], rng), self.backend.put
+        shown, put = (
+            show([distorted(self.examples[i], rng, BENT_SHARE) for i in examples], rng),
+            self.backend.put,
+        )
         half = half_edges(shown.batch)
         graph = make_graph(shown.batch, half, vanishing(shown.batch, half), self.backend)
         first = rng.random((len(examples), 1)) < HINTED_SHARE
@@ -102,8 +107,7 @@ class FullCourse(Course):
 def _depth_loss(belief: Belief, z: Tensor, mask: Tensor) -> Tensor:
     """The logarithm of depth error, as sets are judged by their median, plus the belief's likelihood."""
     error, counts = (belief.mean - z) * mask, mask.sum(1)
-    # No credit for being sure beyond this: the solver, not the network, makes an answer exact.
-    root, _ = torch.linalg.cholesky_ex(belief.covariance + torch.diag_embed(3e-4 * mask))
+    root, _ = torch.linalg.cholesky_ex(belief.widened(LEAST_VARIANCE).covariance)
     distance = torch.linalg.solve_triangular(root, error[..., None], upper=False).square().sum((1, 2))
     volume = (root.diagonal(dim1=1, dim2=2).log() * mask).sum(1)
     surprise = (volume + (TAIL_DEGREES + counts) / 2 * torch.log1p(distance / TAIL_DEGREES)) / counts

@@ -18,13 +18,14 @@ from ..models.full.search import search
 from ..models.learned import Learned
 from ..priors.base import Terms
 from ..solving.problem import Problem
+from .distortions import distorted
 from .loop import Course, Schedule, arrays_of, run
-from .supervised_examples import EXACT, Example, Shown, bent, show
+from .supervised_examples import EXACT, Example, Shown, show
 
 # Which candidates arise depends on the judge, so it is trained on a part of the drawings, and then anew.
 PASS_SHARES = (0.3, 1.0)
 TRUE_SHARE = 0.75  # of a candidate's terms, for it to hold
-BENT_SHARE = 0.15  # the presets are mostly regular, and the judge must not take that for granted
+BENT_SHARE = 0.12
 STEPS = 6000
 BATCH_SIZE = 512
 
@@ -35,7 +36,7 @@ def train_judge(
     rng, judge = np.random.default_rng(seed), arrays_of(_new_judge(seed))
     for share in PASS_SHARES:
         chosen = [example for example in examples if rng.random() < share] or examples
-        chosen = [bent(example, rng) if rng.random() < BENT_SHARE else example for example in chosen]
+        chosen = [distorted(example, rng, BENT_SHARE) for example in chosen]
         chosen = sorted(chosen, key=lambda example: len(example.drawing.edges))
         cases: list[Floats] = []
         for start in tqdm(range(0, len(chosen), 48), "candidates", unit="batch", disable=not progress):

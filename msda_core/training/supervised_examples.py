@@ -72,18 +72,6 @@ def set_aside(examples: Sequence[Example]) -> tuple[list[Example], list[Example]
     return list(compress(examples, ~aside)), list(compress(examples, aside) if aside.any() else examples)
 
 
-def bent(example: Example, rng: np.random.Generator) -> Example:
-    """The same object, bent smoothly across the line of sight, so that no regularity holds any more."""
-    drawing = example.drawing
-    size = drawing.vertices.std(0).max()
-    points = drawing.points(example.z) / size
-    waves = np.sin(points @ rng.normal(0, 1.2, (3, 4)) + rng.uniform(0, 2 * np.pi, 4))
-    shifts = waves @ rng.normal(0, size * np.exp(rng.uniform(np.log(0.03), np.log(0.2))), (4, 2))
-    return Example(
-        replace(drawing, vertices=drawing.vertices + shifts), example.z, example.partners[:, :0], False
-    )
-
-
 def show(examples: Sequence[Example], rng: np.random.Generator) -> Shown:
     clean = make_batch([example.drawing for example in examples])
     z = _true_depth(clean, [example.z for example in examples])

@@ -13,6 +13,7 @@ from ...priors.symmetry import mirror_terms
 from ...solving.problem import Problem
 
 SHARPEST_HINT = 1e-3  # in spreads
+LEAST_VARIANCE = 3e-4  # the network gets no credit for being surer: the solver makes an answer exact
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,10 @@ class Belief:
 
     def take(self, rows: Array) -> "Belief":
         return Belief(self.mean[rows], self.covariance[rows])
+
+    def widened(self, variance: float) -> "Belief":
+        floor = diagonal_matrices(namespace(self.mean).ones_like(self.mean) * variance)
+        return Belief(self.mean, self.covariance + floor)
 
     def given(self, hint: "Hint") -> "Belief":
         xp = namespace(self.mean)

@@ -11,7 +11,7 @@ from ...arrays import Backend, to_numpy
 from ...cues.faces import exposure
 from ...cues.half_edges import HalfEdges
 from ...cues.mirrors import FEWEST_PAIRED, UNPAIRED, has_partner
-from ...cues.vectors import dot
+from ...cues.vectors import dot, length
 from ...figures.batch import Batch
 from ...formats.drawing import Floats, Indices, Mask
 from ...priors.base import Terms
@@ -19,7 +19,7 @@ from ...priors.symmetry import fitted_planes, mirror_terms, reflected
 from ...solving.anneal import LOOSE, Solution, anneal
 from ...solving.problem import Problem
 from ..network import Parameters
-from .belief import Belief
+from .belief import LEAST_VARIANCE, Belief
 from .judge import FACT_COUNT, MIRROR_FACTS, PRIOR_NAMES, SOLUTION_FACTS, logged, verdicts
 
 FITTING = 0.25  # a term's fit when its misfit is the whole tolerance
@@ -69,6 +69,7 @@ class Court:
 
     batch: Batch
     half: HalfEdges
+    vanishing_rises: Floats  # (B, E), or NaN for an edge with no vanishing point
     guess: Belief
     drawing_facts: Floats  # (B, DRAWING_FACTS)
     role_logits: Floats  # (B, N, 2): the network's view that a vertex has a partner, or is on a plane
@@ -81,7 +82,7 @@ class Court:
         """The network's own answer, which claims no regularity and so always holds."""
         rows, z = np.arange(len(self.batch)), self.batch.centred(to_numpy(self.guess.mean))
         spread = self.relative_spread(rows, z, np.einsum("bii->bi", to_numpy(self.guess.covariance)))
-        facts = np.zeros((len(rows), FACT_COUNT))
+        facts = np.zeros((len(rows), FACT_COUNT - 1))
         facts[:, : self.drawing_facts.shape[1]] = self.drawing_facts
         facts[:, self.drawing_facts.shape[1]] = logged(spread, 1e-3) + 1
         partners = np.full((len(rows), PLANES, z.shape[1]), UNPAIRED)
@@ -103,7 +104,7 @@ class Court:
         belief = belief or self.guess.take(put(rows))
         terms = [*map(mirror_terms, mirrors), *(item for item in others if item.weights.any())]
         problem = Problem.build(batch, terms, self.backend, np.float64)
-        precision = self.backend.xp.linalg.inv(belief.covariance)
+        precision = self.backend.xp.linalg.inv(belief.widened(LEAST_VARIANCE).covariance)
         first = put(np.clip(3 * slack, LOOSE, 0.5)[:, None])
         loose, exact = anneal(problem, put(start), belief.mean, precision, first, 4 if others else 3)
         found = _both(loose, exact)
@@ -142,6 +143,16 @@ class Court:
             admissible &= has_partner(partners[:, plane]).sum(1) >= needed
         held = np.where(held >= LEAST_SHARES * proposed, held, 0)
         return self._judged(rows, z, partners, held, noise, spread, facts, fitting, admissible)
+
+    def defiance(self, rows: Indices, z: Floats) -> Floats:
+        """The share of edges that have a vanishing point and, at depths `z`, do not point at it."""
+        batch, edge_room = self.batch, self.vanishing_rises.shape[1]
+        tail, head = z[np.arange(len(z))[:, None, None], batch.edges[rows]].transpose(2, 0, 1)
+        wanted = self.vanishing_rises[rows] * (1 - batch.perspective[rows, None] * (tail + head) / 2)
+        off = np.abs(wanted - (head - tail)) > 0.03 * (
+            length(self.half.step[rows, :edge_room]) + np.abs(wanted)
+        )
+        return off.sum(1) / batch.edge_mask[rows].sum(1)
 
     def relative_spread(self, rows: Indices, z: Floats, variance: Any) -> Floats:
         mask = self.batch.vertex_mask[rows]
@@ -190,7 +201,7 @@ class Court:
         fitting: Sequence[Terms],
         admissible: Mask,
     ) -> Candidates:
-        facts = np.nan_to_num(facts).clip(-5, 5)
+        facts = np.nan_to_num(np.column_stack([facts, 2 * self.defiance(rows, z)])).clip(-5, 5)
         holds, error, risk = verdicts(self.judge, facts).T
         holds = np.where(admissible, holds if fitting else np.inf, -np.inf)
         candidates = Candidates(rows, z, partners, held, noise, spread, facts, holds, error, risk)

@@ -7,8 +7,8 @@ from ...formats.drawing import Floats
 from ..network import Parameters, Shapes, dense, dense_shapes
 
 PRIOR_NAMES = ("symmetry", "perpendicular", "planarity", "parallel", "equal", "msda")
-DRAWING_FACTS, SOLUTION_FACTS, MIRROR_FACTS = 9, 15, 11
-FACT_COUNT = DRAWING_FACTS + SOLUTION_FACTS + 2 * len(PRIOR_NAMES) + MIRROR_FACTS
+DRAWING_FACTS, SOLUTION_FACTS, MIRROR_FACTS = 11, 15, 11
+FACT_COUNT = DRAWING_FACTS + SOLUTION_FACTS + 2 * len(PRIOR_NAMES) + MIRROR_FACTS + 1
 WIDTH = 64
 ERROR_FLOOR = 0.003  # added to errors in choosing a candidate: below it, all are as good as exact
 LEAST_ERROR = 1e-5

@@ -9,10 +9,12 @@ from ...arrays import Backend, to_numpy
 from ...cues.faces import is_see_through
 from ...cues.half_edges import HalfEdges, half_edges
 from ...cues.mirrors import UNPAIRED, has_partner, propose_mirrors
-from ...cues.vanishing import vanishing
+from ...cues.vanishing import Vanishing, vanishing
+from ...cues.vectors import dot, unit
 from ...figures.batch import Batch
 from ...formats.drawing import Floats, Indices, Mask
 from ...priors.base import Terms
+from ...priors.edges import parallel_terms
 from ...priors.symmetry import mirrored_depths
 from ..network import Parameters
 from . import network
@@ -28,6 +30,7 @@ TRIES, IMAGE_SLACKS = 12, (0.03, 0.012)  # planes, and the slack in spreads for 
 KEEN_TRIES, KEEN_IMAGE_SLACKS, KEEN_DEPTH_SLACK = 64, (0.004, 0.002), 0.7
 MATCHING_CELLS = 2e5  # planes × vertices²: large drawings get fewer tries
 LARGE = 256  # vertices. A trial's cost grows with their cube, so above this only the best mirror gets one
+DEFIANT_SHARE = 0.3
 DOUBTFUL_ERROR = 0.25
 WEAKEST_MIRROR = 0.3  # of the best proposal's score
 
@@ -57,8 +60,10 @@ def search(
     last = network.last_round(parameters, sizes, graph, before, None)
     chances = (1 + np.tanh(to_numpy(last.outputs[..., network.HOLDS]) / 2)) / 2
     roles = to_numpy(graph.mean_at_tails(before.outputs[..., network.ROLES]))
-    facts = _drawing_facts(batch, half, last.belief, chances, roles)
-    court = Court(batch, half, last.belief, facts, roles, judge, backend, witness)
+    converging = cues.agreeing & (batch.perspective[:, None] > 0)
+    rises = np.where(converging, to_numpy(graph.vanishing_rise)[:, : converging.shape[1]], np.nan)
+    facts = _drawing_facts(batch, half, cues, last.belief, chances, roles)
+    court = Court(batch, half, rises, last.belief, facts, roles, judge, backend, witness)
 
     guess = court.unconstrained
     slack = guess.spread * np.sqrt(batch.mean(guess.z**2))[:, 0]
@@ -69,6 +74,8 @@ def search(
     uniform = uniform_terms(batch, chances, batch.sda(guess.z))
     uniform = [item.weighted(item.prior.name not in without) for item in uniform]
     found = [guess, *_try_made(court, guess.z, slack, made, uniform)]
+    if "parallel" not in without:
+        found += _try_vanishing_points(court, cues, guess.z, flat=made[1])
 
     def hinted_belief(mirrored: Candidates) -> Belief:
         rows, own = backend.put(mirrored.rows), batch.take(mirrored.rows)
@@ -103,13 +110,22 @@ def _held_by_any_alike(best: Candidates, everything: Candidates) -> Floats:
     return held
 
 
-def _drawing_facts(batch: Batch, half: HalfEdges, belief: Belief, chances: Floats, roles: Floats) -> Floats:
+def _drawing_facts(
+    batch: Batch, half: HalfEdges, cues: Vanishing, belief: Belief, chances: Floats, roles: Floats
+) -> Floats:
     mask = half.mask
     variance = batch.mean(np.einsum("bii->bi", to_numpy(belief.covariance)))
     spread = np.sqrt(variance / (batch.mean(to_numpy(belief.mean) ** 2) + 1e-6))
+    # Corners that the network calls square and could not make so betray a shape that it has misread.
+    before, at, after = batch.points(to_numpy(belief.mean))[
+        np.arange(len(batch))[:, None, None], half.paths[..., 1:]
+    ].transpose(2, 0, 1, 3)
+    squareness = chances[..., 0] * mask
+    skew = (np.abs(dot(unit(before - at), unit(after - at))) * squareness).sum(1) / (squareness.sum(1) + 1)
     return np.column_stack([
         logged(spread, 1e-3) + 1, np.log(batch.vertex_mask.sum(1).clip(0, 80) / 16), batch.perspective == 0,
         is_see_through(half), batch.mean(np.tanh(roles[..., 0] / 2)),
+        cues.agreeing.sum(1) / batch.edge_mask.sum(1), logged(skew, 1e-3) + 1,
         (chances * mask[..., None]).sum(1) / mask.sum(1, keepdims=True) * 2 - 0.5,
     ])  # fmt: skip
 
@@ -129,6 +145,17 @@ def _try_made(
     second = (np.arange(len(rows)) >= len(plain))[:, None]
     terms = [*(item.take(rows) for item in made), *(item.take(rows).weighted(second) for item in uniform)]
     return [court.trial(rows, z[rows], slack[rows], others=[item.packed() for item in terms])]
+
+
+def _try_vanishing_points(court: Court, cues: Vanishing, z: Floats, flat: Terms) -> list[Candidates]:
+    """Where the guess defies the drawing's vanishing points, they get a trial that barely heeds the guess."""
+    rows = np.flatnonzero(court.defiance(np.arange(len(z)), z) > DEFIANT_SHARE)
+    if not len(rows):
+        return []
+    parallel = parallel_terms(court.batch, 0 * z, cues.partner, cues.agreeing * 1.0)
+    terms = [item.take(rows).packed() for item in (parallel, flat)]
+    belief = court.guess.take(court.backend.put(rows)).widened(0.3)
+    return [court.trial(rows, z[rows], np.ones(len(rows)), others=terms, belief=belief)]
 
 
 def _try_single_mirrors(court: Court, so_far: Candidates, slack: Floats) -> Candidates:
