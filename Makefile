@@ -10,7 +10,7 @@ demo: setup
 	$(EXPORT) --preset paper --out out/demo/paper --images --recover
 	$(BIN)/msda_core evaluate out/demo/paper --model full --model paper --model msda
 	$(BIN)/python scripts/demo.py out/demo/paper -o out/demo
-	$(BIN)/msda_core report out/demo/paper -o out/demo/report.html
+	$(BIN)/msda_core report out/demo/paper -o out/demo/report.html --model paper --model msda
 	@echo "Open out/demo/report.html"
 
 test: setup
@@ -25,10 +25,12 @@ addon: setup
 
 test-window: addon
 	@sh scripts/system_packages.sh window
-	$(BIN)/python tests/addon/window/run.py $(BLENDER)
+	$(BIN)/python tests/addon/window/run.py --blender "$(BLENDER)"
 
 reproduce: setup
-	true
+	$(EXPORT) --preset cuboids --count 1100 --out out/cuboids
+	$(EXPORT) --preset paper --out out/paper
+	$(BIN)/msda_core reproduce
 
 weights: setup
 	$(BIN)/python scripts/rebuild_weights.py out/weights

@@ -105,7 +105,8 @@ def _best_agreement(slants: Floats) -> tuple[Floats, Floats, Floats, Indices]:
         score[..., :-reach] += joined * surprise[..., reach:]
         support[..., :-reach] += joined
     best = score.argmax(2)[..., None]
-    slant, gap, count, partner = (
-        np.take_along_axis(values, best, 2)[..., 0] for values in (ranked, gaps, support, order)
-    )
-    return np.where(gap < 1, slant, 0), gap, count, partner
+
+    def at_best(values: Any) -> Any:
+        return np.take_along_axis(values, best, 2)[..., 0]
+
+    return np.where(at_best(gaps) < 1, at_best(ranked), 0), at_best(gaps), at_best(support), at_best(order)

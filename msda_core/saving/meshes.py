@@ -1,6 +1,7 @@
 """OBJ and PLY text. Vertices keep the drawing's order, and edges that bound no face are kept as lines."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..cues.faces import find_faces
@@ -45,7 +46,7 @@ def ply_text(mesh: Mesh) -> str:
         f"element face {len(mesh.faces)}\nproperty list int int vertex_indices\n"
         f"element edge {len(mesh.edges)}\nproperty int vertex1\nproperty int vertex2\nend_header"
     )
-    rows = [*mesh.points, *([len(face), *face] for face in mesh.faces), *mesh.edges]
+    rows: list[Sequence[float]] = [*mesh.points, *([len(face), *face] for face in mesh.faces), *mesh.edges]
     return "\n".join([header, *(_row(*row) for row in rows)]) + "\n"
 
 
