@@ -15,7 +15,7 @@ if __name__ == "__main__":
     for name in [name for name in sys.modules if name.partition(".")[0] == "msda_core"]:
         del sys.modules[name]
     try:
-        from blender_addon.batch import main
+        from blender_addon.command import main
 
         status = main(script=script)
     except Exception:  # Blender would exit with 0

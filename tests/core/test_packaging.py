@@ -77,3 +77,10 @@ def test_the_wheel_does_the_main_job_outside_the_checkout(tmp_path):
     assert str(site) in run(sys.executable, "-c", "import msda_core; print(msda_core.__file__)")
     run(site / "bin/msda_export", "--count", "2", "--out", "set", "--quiet")
     assert run(site / "bin/msda_core", "recover", "set").count('"status":"ok"') == 8
+
+
+def test_the_export_says_so_if_blender_is_missing():
+    code = "import sys; sys.modules['bpy'] = None; from blender_addon.command import main; sys.exit(main())"
+    run = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=False)
+    assert (run.returncode, run.stderr.count("\n")) == (2, 1)
+    assert "[blender]" in run.stderr
