@@ -104,6 +104,7 @@ class Views:
     min_mirror_angle: float = setting(0.0, "Reject views this near a mirror plane, in degrees", 0, 80)
     min_separation: float = setting(0.0, "Reject views with two vertices this near, in radii", 0, 1)
     min_visible: float = setting(0.0, "Reject views that show under this share of the vertices", 0, 1)
+    connected: bool = setting(False, "Reject views whose drawing falls into unconnected parts")
     see_through: bool = setting(False, "Draw hidden vertices and edges too")
 
     def __post_init__(self) -> None:

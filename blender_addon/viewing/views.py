@@ -9,6 +9,7 @@ from random import Random
 import numpy as np
 
 from msda_core.errors import MsdaError
+from msda_core.figures.parts import part_labels
 from msda_core.formats.drawing import Floats
 
 from ..presets.schema import Euler, Views, check_names
@@ -111,6 +112,10 @@ def degeneracy(sight: Sight, stimulus: Stimulus, views: Views) -> str | None:
             return "views.min_mirror_angle"
     if views.min_visible and sight.visible.mean() < views.min_visible:
         return "views.min_visible"
+    if views.connected:
+        parts = part_labels(len(sight.visible), stimulus.solid.edges[sight.whole])
+        if len(np.unique(parts[sight.visible])) > 1:
+            return "views.connected"
     if views.min_separation:
         seen, least = sight.image[sight.visible], views.min_separation * stimulus.solid.radius
         near = sum(

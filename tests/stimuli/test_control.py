@@ -21,6 +21,8 @@ from blender_addon.solids.likeness import (
 )
 from blender_addon.solids.solid import Solid, refill, scratch_bmesh
 from blender_addon.viewing.rotations import random_rotation, rotation_matrix
+from msda_core import read_drawings
+from msda_core.figures.parts import part_labels
 from msda_core.formats.corners import sda
 
 
@@ -160,3 +162,12 @@ def test_degenerate_steps_are_left_out_and_recorded(export, preset_file):
     result = export("--preset", preset_file(text + views))
     assert [(d["view"], d["rotation"]) for d in result.drawings] == [("Z30", [0, 0, 30]), ("Z60", [0, 0, 60])]
     assert result.objects[0]["rejected_views"] == ["Z0", "Z90"]
+
+
+def test_connected_views_are_in_one_piece(export, preset_file):
+    def part_counts(connected):
+        text = f'recipe = [{{ op = "furniture" }}]\n[views]\nrandom = 6\nconnected = {connected}\n'
+        result = export("--preset", preset_file(text), "--count", 4, out=connected)
+        return {len(set(part_labels(len(d.vertices), d.edges))) for d in read_drawings(result.folder)}
+
+    assert part_counts("true") == {1} != part_counts("false")

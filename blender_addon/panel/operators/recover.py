@@ -93,7 +93,7 @@ class MSDA_OT_import_drawing(Action):
     bl_label = "Import Drawing"
 
     filepath: path_property("File", "Drawings, or an export folder")
-    filter_glob: StringProperty(default="*.json;*.jsonl", options={"HIDDEN"})
+    filter_glob: StringProperty(default="*.json;*.jsonl;*.csv;*.tsv;*.txt;*.pickle", options={"HIDDEN"})
     number: IntProperty(
         name="Drawing", description="Which of the file's", default=1, min=1, options={"SKIP_SAVE"}
     )
