@@ -16,7 +16,7 @@ from .network import Sizes, network_shapes
 from .search import search
 from .structure import structures
 
-FAMILIAR_VERTICES, UNFAMILIAR_ERROR = 100, 0.3
+FAMILIAR_VERTICES, UNFAMILIAR_ERROR = range(6, 101), 0.3
 
 
 class FullModel(NetworkModel):
@@ -34,8 +34,9 @@ class FullModel(NetworkModel):
     def estimate(self, batch: Batch, backend: Backend, seed: int) -> Estimate:
         findings = search(batch, self.parameters(backend), self.arrays, self.sizes, backend, self.left_out)
         best = findings.best
-        # The judge has seen nothing so large, so there it is believed only where regularities back it.
-        unfamiliar = (batch.vertex_mask.sum(1) > FAMILIAR_VERTICES) & ~best.held.any(1)
+        # With no regularity to back it, the judge is believed only at the sizes that it knows well.
+        counts = batch.vertex_mask.sum(1)
+        unfamiliar = ~np.isin(counts, FAMILIAR_VERTICES) & ~best.held.any(1)
         return Estimate(
             best.z,
             uncertainty=np.maximum(expected_error(best.error), UNFAMILIAR_ERROR * unfamiliar),
