@@ -1,7 +1,6 @@
 """Time and memory of recovery against the baseline, and of each command at usual size and ten times that."""
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -18,16 +17,20 @@ from msda_core.formats.files import json_line
 from msda_core.options import MODELS
 
 BATCH = 2000
+# A child's peak memory starts from its parent's, so each command gets a small parent.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 def command(*arguments: object, program: tuple[object, ...] = ("-m", "msda_core")) -> tuple[float, float]:
     """A whole process's CPU seconds and peak megabytes."""
     words = [str(word) for word in (sys.executable, *program, *arguments)]
-    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
-        raise SystemExit(f"failed: {' '.join(words)}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    seconds, kilobytes = subprocess.check_output([sys.executable, "-S", "-c", LAUNCHER, *words]).split()
+    return float(seconds), int(kilobytes) / 1024
 
 
 def written(path: Path, drawings: list[Drawing], count: int) -> Path:

@@ -155,10 +155,10 @@ def test_the_weights_are_small():
 @pytest.mark.parametrize(
     ("name", "median"),
     [
-        ("cuboids", 0.11),
-        ("symmetric", 0.08),
-        ("symmetric_noisy", 0.13),
-        ("symmetric_orthographic", 0.16),
+        ("cuboids", 0.10),
+        ("symmetric", 0.05),
+        ("symmetric_noisy", 0.115),
+        ("symmetric_orthographic", 0.115),
         ("polyhedra", 0.05),
         ("machined", 0.02),
     ],
