@@ -135,6 +135,16 @@ def test_a_cube_in_oblique_projection_is_no_long_bar(slant):
     assert result.uncertainty > 0.3
 
 
+def test_compactness_stops_runaway_depth_in_orthographic_drawings_alone(monkeypatch):
+    monkeypatch.setattr("msda_core.models.full.compact.RUNAWAY_DEPTH", 0.1)
+    drawing = box(1, distance=None)
+    result = recover(drawing)
+    assert result.z.std() == pytest.approx(np.sqrt(drawing.vertices.var(0).mean()))
+    assert set(result.structure.priors) == {"compactness", "planarity", "parallel"}
+    assert result.uncertainty >= 0.5
+    assert "compactness" not in recover(box(1)).structure.priors
+
+
 def test_turning_the_page_changes_nothing():
     drawing, (c, s) = box(3), (np.cos(1.0), np.sin(1.0))
     turned = replace(drawing, vertices=drawing.vertices @ [[c, s], [-s, c]])

@@ -1,7 +1,7 @@
 """Compactness settles the depth of an orthographic drawing whose other regularities run away.
 
-A box drawn with one face square to the page, as people draw them, is no orthographic view of any box: its
-corners come nearer to right angles the longer it is made. People see a compact solid instead.
+A box drawn with one face nearly square to the page has corners that come nearer to right angles the longer
+it is made. People see a compact solid instead.
 """
 
 from dataclasses import replace
