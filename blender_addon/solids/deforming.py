@@ -28,12 +28,22 @@ def flattened(points: Floats, faces: Sequence[Sequence[int]]) -> Floats:
     tolerance = 2e-8 * np.ptp(points, axis=0).max()
     for _ in range(ROUNDS if groups else 0):
         jacobian = np.concatenate([_warp_rows(points, group) for group in groups])
-        warps = jacobian @ points.ravel()
+        warps = np.einsum("ij,j->i", jacobian, points.ravel())
         if np.abs(warps).max() <= tolerance:
             break
         damped = jacobian @ jacobian.T + 1e-7 * np.eye(len(warps))
-        points = points - (np.linalg.solve(damped, warps) @ jacobian).reshape(-1, 3)
+        points = points - np.einsum("i,ij->j", _solve_repeatably(damped, warps), jacobian).reshape(-1, 3)
     return points
+
+
+def _solve_repeatably(matrix: Floats, values: Floats) -> Floats:
+    """For a positive definite matrix. LAPACK's last bits depend on its thread count, and so would objects."""
+    system = np.column_stack([matrix, values])
+    for index in range(len(values)):
+        row = system[index] / system[index, index]
+        system -= system[:, index, None] * row
+        system[index] = row
+    return system[:, -1]
 
 
 def _warp_rows(points: Floats, faces: Indices) -> Floats:

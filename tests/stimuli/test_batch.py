@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from blender_addon.export import recovering
 from blender_addon.export.job import Job
@@ -168,3 +169,11 @@ def test_progress_tells_the_time_left(capsys, monkeypatch):
     monkeypatch.setattr(time, "monotonic", lambda: next(clock))
     run_steps(Progress("Exporting", done, 14) for done in (1, 2))
     assert capsys.readouterr().err == "Exporting: 2 of 14, 0:02:00 left\n"
+
+
+def test_objects_and_foils_do_not_depend_on_the_thread_count(export):
+    runs = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            runs.append(export("--count", 8, "--foils", 1, "--views", 1, out=str(threads)).objects)
+    assert runs[0] == runs[1]
