@@ -34,9 +34,15 @@ MARKS = {
 
 
 def new_comparison(name: str, collection: Any) -> Any:
+    """With all that it may come to need: Live runs outside the undo history, so it must add no data-block."""
     target = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     target.show_wire = target.show_all_edges = True
     collection.objects.link(target)
+    for grade in GRADES:
+        target.data.materials.append(material(f"error {grade.label}", grade.colour))
+    target.data.materials.append(material("no true depth", UNGRADED))
+    for kind in MARKS:
+        _add_mark(target, kind)
     return target
 
 
@@ -47,10 +53,6 @@ def write_comparison(target: Any, comparison: Comparison, view_to_world: Floats)
     mesh.clear_geometry()
     edges = distinct_edges(comparison.edges).tolist()
     mesh.from_pydata((comparison.points - centre).tolist(), edges, comparison.faces)
-    if not mesh.materials:
-        for grade in GRADES:
-            mesh.materials.append(material(f"error {grade.label}", grade.colour))
-        mesh.materials.append(material("no true depth", UNGRADED))
     grades = comparison.face_grades()
     slots = [len(GRADES)] * len(comparison.faces) if grades is None else grades.tolist()
     mesh.polygons.foreach_set("material_index", slots)
@@ -60,8 +62,6 @@ def write_comparison(target: Any, comparison: Comparison, view_to_world: Floats)
 
     size, marks = np.ptp(comparison.points[:, :2], axis=0).max(), marks_of(target)
     for name, segments in comparison.marks.items():
-        if name not in marks and len(segments):
-            marks[name] = _new_mark(target, name)
         if name in marks:
             _write_lines(marks[name].data, segments - centre, MARKS[name].thickness * size)
 
@@ -103,14 +103,13 @@ def material(name: str, colour: Colour) -> Any:
     return found
 
 
-def _new_mark(target: Any, name: str) -> Any:
+def _add_mark(target: Any, name: str) -> None:
     curve = bpy.data.curves.new(MARKS[name].title, "CURVE")
     curve.dimensions, curve.bevel_resolution = "3D", 1
     curve.materials.append(material(MARKS[name].title, MARKS[name].colour))
     mark = bpy.data.objects.new(MARKS[name].title, curve)
     mark[TAG], mark.parent, mark.hide_select = name, target, True
     target.users_collection[0].objects.link(mark)
-    return mark
 
 
 def _write_lines(curve: Any, segments: Floats, thickness: float) -> None:

@@ -228,3 +228,15 @@ def test_a_switched_off_collection_is_named(addon):
     bpy.context.view_layer.layer_collection.children["MSDA"].exclude = True
     with pytest.raises(RuntimeError, match="MSDA is switched off"):
         bpy.ops.msda.generate()
+
+
+def test_live_adds_no_data_block_behind_the_undo_history(addon):
+    bpy.ops.msda.generate(index=1)
+    addon.settings.see_through = True  # so there is no back to infer yet
+    bpy.ops.msda.recover()
+    addon.settings.live = True
+    before = set(bpy.data.user_map())
+    addon.settings.see_through = False
+    bpy.context.view_layer.update()
+    assert addon.result.hidden_vertices > 0
+    assert set(bpy.data.user_map()) == before
