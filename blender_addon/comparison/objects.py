@@ -35,7 +35,7 @@ MARKS = {
 
 def new_comparison(name: str, collection: Any) -> Any:
     """With all that it may come to need: Live runs outside the undo history, so it must add no data-block."""
-    target = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    target: Any = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     target.show_wire = target.show_all_edges = True
     collection.objects.link(target)
     for grade in GRADES:
