@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from msda_core.cues.vectors import dot
 from msda_core.formats.drawing import Floats, Indices
 
-from ..solids.triangles import blocks, dot
+from ..solids.triangles import blocks
 
 # A fragment is one integer, its nearness above its triangle's number, so the largest one wins the sample.
 TRIANGLE_BITS, NEARNESS_BITS = 20, 40

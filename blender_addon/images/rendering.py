@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from msda_core.cues.vectors import dot
 from msda_core.formats.drawing import Floats, Indices
 
-from ..solids.triangles import Planes, blocks, dot, unit
+from ..solids.triangles import Planes, blocks, unit
 from ..viewing.visibility import Sight
 from .raster import line_coverage, nearest_triangles
 

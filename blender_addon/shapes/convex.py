@@ -9,11 +9,12 @@ import bmesh
 import numpy as np
 from bmesh.types import BMesh
 
+from msda_core.cues.vectors import dot
 from msda_core.formats.drawing import Floats
 
 from ..settings import setting
 from ..solids.solid import Solid, merge_coplanar_faces, refill
-from ..solids.triangles import dot, lengths, unit
+from ..solids.triangles import lengths, unit
 from .operation import BaseShape, Operation, ShapeError, seed_setting
 from .prisms import CUBE_CORNERS, level, regular_polygon
 

@@ -8,11 +8,12 @@ import bmesh
 import numpy as np
 from bmesh.types import BMEdge, BMesh, BMVert
 
+from msda_core.cues.vectors import cross, dot
 from msda_core.formats.drawing import Floats
 
 from ..settings import setting
 from ..solids.solid import coordinates, merge_coplanar_faces
-from ..solids.triangles import cross, dot, unit
+from ..solids.triangles import unit
 from .operation import Operation, ShapeError, everything, seed_setting
 from .prisms import level, regular_polygon
 

@@ -5,11 +5,11 @@ from random import Random
 
 import numpy as np
 
+from msda_core.cues.vectors import dot
 from msda_core.errors import MsdaError
 from msda_core.formats.drawing import Floats, Indices
 
 from .symmetry import Mirror
-from .triangles import dot
 
 MAX_FLATTENED = 1000  # vertices; each round solves a dense system
 ROUNDS = 12

@@ -12,10 +12,11 @@ from itertools import product
 import numpy as np
 from mathutils import Matrix, Quaternion
 
+from msda_core.cues.vectors import NEXT
 from msda_core.formats.drawing import Floats, Indices
 
 from .solid import Solid
-from .triangles import NEXT, bvh_tree, lengths
+from .triangles import bvh_tree, lengths
 
 SPHERES = np.array([0.5, 0.9, 1.3, 1.7])
 DEGREE = 8

@@ -10,11 +10,12 @@ import bpy
 import numpy as np
 from bmesh.types import BMesh
 
+from msda_core.cues.vectors import cross, dot
 from msda_core.errors import MsdaError
 from msda_core.formats.drawing import Floats, Indices
 
 from .facets import merged_topology, plain_topology
-from .triangles import cross, dot, lengths, opposite_sides, sides_of, unit
+from .triangles import lengths, opposite_sides, sides_of, unit
 
 MAX_VERTICES = 10_000  # exact visibility grows with about their square
 

@@ -7,10 +7,11 @@ import numpy as np
 from mathutils import Vector
 from mathutils.kdtree import KDTree
 
+from msda_core.cues.vectors import cross
 from msda_core.formats.drawing import Floats, Indices
 
 from .solid import Solid
-from .triangles import cross, lengths, unit
+from .triangles import lengths, unit
 
 TOLERANCE = 4e-6  # of the radius: under 1e-5 for objects of the usual size
 SEARCH_TOLERANCE = 1e-3  # a plane proposed by one pair of vertices is this rough until it is refitted

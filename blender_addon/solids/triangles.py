@@ -7,19 +7,10 @@ from typing import Any
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
+from msda_core.cues.vectors import NEXT, cross, dot
 from msda_core.formats.drawing import Floats, Indices
 
 BLOCK = 1 << 20  # the most cells of an all-pairs table that are held at once
-NEXT, AFTER_NEXT = np.array([1, 2, 0]), np.array([2, 0, 1])
-
-
-def cross(a: Floats, b: Floats) -> Floats:
-    """`np.cross`, at a third of its cost on small arrays."""
-    return a.take(NEXT, -1) * b.take(AFTER_NEXT, -1) - a.take(AFTER_NEXT, -1) * b.take(NEXT, -1)
-
-
-def dot(a: Floats, b: Floats) -> Floats:
-    return np.einsum("...i,...i->...", a, b)
 
 
 def lengths(vectors: Floats) -> Floats:

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
+from msda_core.cues.vectors import dot
 from msda_core.formats.drawing import Floats, Indices
 
 from .solid import Solid
-from .triangles import Planes, blocks, dot, lengths
+from .triangles import Planes, blocks, lengths
 
 # Lengths are shares of the solid's radius.
 TOUCHING = 1e-5

@@ -11,11 +11,12 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 from numpy.typing import NDArray
 
+from msda_core.cues.vectors import AFTER_NEXT, cross, dot
 from msda_core.errors import MsdaError
 from msda_core.formats.drawing import Floats, Indices
 
 from ..solids.solid import Solid
-from ..solids.triangles import AFTER_NEXT, Planes, blocks, bvh_tree, cross, dot, lengths, unit
+from ..solids.triangles import Planes, blocks, bvh_tree, lengths, unit
 from .camera import Camera
 
 TOLERANCE = 1e-5  # of the solid's radius, and about a hundred times the rounding in the BVH

@@ -4,13 +4,15 @@ import numpy as np
 
 from ..formats.drawing import Floats
 
+NEXT, AFTER_NEXT = np.array([1, 2, 0]), np.array([2, 0, 1])
+
 
 def dot(a: Floats, b: Floats) -> Floats:
     return np.einsum("...i,...i->...", a, b)
 
 
 def cross(a: Floats, b: Floats) -> Floats:
-    return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
+    return a.take(NEXT, -1) * b.take(AFTER_NEXT, -1) - a.take(AFTER_NEXT, -1) * b.take(NEXT, -1)
 
 
 def length(vectors: Floats) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from ..formats.drawing import Drawing, Floats
 from ..formats.recovery import MirrorPlane, Recovery
 from ..formats.truth import whole_object
+from ..priors.symmetry import reflected
 
 # As shares of the true visible shape's RMS radius.
 PAIR_TOLERANCE = 0.05
@@ -61,7 +62,7 @@ def _is_right(mirror: MirrorPlane, truth: Floats, planes: Floats | None, toleran
         apart = np.linalg.norm(first - second, axis=1, keepdims=True)
         normals = ((first - second) / np.maximum(apart, 1e-300))[apart[:, 0] > 0]
         planes = np.column_stack([normals, (normals * ((first + second) / 2)[apart[:, 0] > 0]).sum(1)])
-    images = first - 2 * (planes[:, :3] @ first.T - planes[:, 3:])[..., None] * planes[:, None, :3]
+    images = reflected(first, planes)
     return bool(((np.linalg.norm(images - second, axis=2) < tolerance).mean(1) >= RIGHT_PAIRS).any())
 
 

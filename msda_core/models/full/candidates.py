@@ -53,6 +53,10 @@ class Candidates:
     def joined(parts: Sequence["Candidates"]) -> "Candidates":
         return Candidates(*(np.concatenate([getattr(p, c.name) for p in parts]) for c in fields(Candidates)))
 
+    def depth_slack(self, batch: Batch) -> Floats:
+        """The expected error of a depth, in spreads. `batch` has one drawing for each candidate."""
+        return self.spread * np.sqrt(batch.mean(self.z**2))[:, 0]
+
     def best(self) -> "Candidates":
         """For each drawing that has one, the least risky of those whose regularities are judged to hold."""
         held = np.flatnonzero(self.holds >= 0)

@@ -24,7 +24,6 @@ def mirrored_back(
         new = names == UNPAIRED
         names[new] = len(points) + np.arange(new.sum())
         points, edges = np.concatenate([points, images[new]]), np.concatenate([edges, names[edges]])
-    # Between two visible vertices, the drawing itself shows whether there is an edge, unless it is hidden.
     return points, edges[edges[:, 0] != edges[:, 1]]
 
 

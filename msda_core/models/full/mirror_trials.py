@@ -64,7 +64,7 @@ def _try_proposals(
 def _completed(court: Court, leaders: Candidates) -> Candidates:
     """A mirror's own solution is a far better guess, in which its other pairs and a second plane show."""
     batch, known = court.batch.take(leaders.rows), leaders.partners[:, 0]
-    slack = (leaders.spread * np.sqrt(batch.mean(leaders.z**2))[:, 0] * 1.5).clip(0.06, 0.2)
+    slack = (leaders.depth_slack(batch) * 1.5).clip(0.06, 0.2)
     proposals = propose_mirrors(batch, leaders.z, slack, IMAGE_SLACKS, 2, _affordable(TRIES, known.shape[1]))
     same = ((proposals.partners == known[:, None]) & has_partner(known)[:, None]).any(2)
     rows = np.arange(len(known))

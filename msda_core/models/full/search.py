@@ -53,7 +53,7 @@ def search(
     court = Court(batch, half, rises, last.belief, facts, roles, judge, backend, witness)
 
     guess = court.unconstrained
-    slack = guess.spread * np.sqrt(batch.mean(guess.z**2))[:, 0]
+    slack = guess.depth_slack(batch)
     made = [
         item.weighted(item.prior.name not in without)
         for item in made_terms(batch, half, cues, guess.z, chances)

@@ -24,7 +24,7 @@ def structures(findings: Findings) -> Iterator[Structure]:
     points, see_through = batch.points(best.z), is_see_through(half)
     mirrors = _mirrors_that_hold(findings, points)
     shifts = np.column_stack([batch.centre, np.zeros(len(batch))])
-    tolerances = np.clip(4 * best.spread * np.sqrt(batch.mean(best.z**2))[:, 0] + 4 * best.noise, 0.01, 0.2)
+    tolerances = np.clip(4 * best.depth_slack(batch) + 4 * best.noise, 0.01, 0.2)
     for row, faces in enumerate(find_faces(batch, half, best.z)):
         count, (planes, partners) = batch.vertex_mask[row].sum(), mirrors[row]
         own, edges = points[row, :count], batch.edges[row, batch.edge_mask[row]]
