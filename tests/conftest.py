@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -14,3 +15,9 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared is absent")
     return folder
+
+
+@pytest.fixture
+def released(tmp_path):
+    """A copy of the files that the release wrote."""
+    return shutil.copytree(Path(__file__).with_name("released"), tmp_path / "released")

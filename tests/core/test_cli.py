@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from figures import box, gem
+from hulls import box, gem
 from PIL import Image
 
 from msda_core import Drawing, recover, score

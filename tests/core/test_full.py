@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from figures import CUBE, box, gem, view_of_hull
+from hulls import CUBE, box, gem, view_of_hull
 
 from msda_core import Drawing, load_model, read_drawings, recover, recover_stream, score, summarise
 from msda_core.cues.faces import exposure, find_faces

@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from figures import box, gem
+from hulls import box, gem
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

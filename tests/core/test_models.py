@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from figures import box, gem, shuffled
+from hulls import box, gem, shuffled
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from figures import box, gem
+from hulls import box, gem
 
 from msda_core import read_drawings, recover_stream
 from msda_core.arrays import choose_backend

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from figures import CUBE, box, gem, view_of_hull
+from hulls import CUBE, box, gem, view_of_hull
 
 from msda_core import MsdaError, recover, score
 from msda_core.arrays import choose_backend

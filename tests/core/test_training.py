@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from figures import box, gem
+from hulls import box, gem
 
 from msda_core import MsdaError, load_model, recover, recover_stream, train
 from msda_core.formats.weights import read_weights, write_weights

@@ -1,0 +1,49 @@
+"""Plays a built experiment in a browser, with real key presses."""
+
+import math
+
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
+
+SHOWN = """
+const screen = document.querySelector(document.querySelector('.trial') ? '#question.shown' : '.screen');
+return screen && [screen.id, [...document.images].map((image) => image.getAttribute('src'))];
+"""
+
+
+class Player:
+    def __init__(self, browser, conditions, keys="fj"):
+        self.browser, self.keys, self.seen, self.screens = browser, keys, [], []
+        self.same = {
+            (row["first_image"], row["second_image"]) for row in conditions if row["answer"] == "same"
+        }
+
+    def until(self, condition):
+        return WebDriverWait(self.browser, 30, 0.02).until(lambda _: condition())
+
+    def screen(self):
+        return self.until(lambda: self.browser.execute_script(SHOWN))
+
+    def press(self, *keys):
+        ActionChains(self.browser).send_keys(*keys).perform()
+
+    def play(self, name="", trials=math.inf):
+        """Gets each fifth trial wrong. It stops at the end, or at the question after that many trials."""
+        while True:
+            screen, images = self.screen()
+            self.screens.append(screen)
+            if screen in ("end", "failure") or (screen == "question" and len(self.seen) >= trials):
+                return screen
+            self.browser.execute_script("window.last = document.querySelector('.screen')")
+            if screen == "question":
+                self.seen.append(tuple(images))
+                self.press(self.keys[(tuple(images) in self.same) == (len(self.seen) % 5 == 0)])
+            else:
+                self.press(
+                    *{"participant": (name, Keys.ENTER), "calibration": (Keys.ENTER,)}.get(screen, " ")
+                )
+            self.until(lambda: self.browser.execute_script("return !window.last.isConnected"))
+
+
+def downloaded(player, folder):
+    return player.until(lambda: next((folder / "downloads").glob("*.csv"), None))
