@@ -12,7 +12,7 @@ from importlib import metadata
 from pathlib import Path
 
 from msda_core import MsdaError, __version__
-from msda_core.formats.files import replacing
+from msda_core.io.files import replacing
 
 ROOT = Path(__file__).resolve().parent
 MANIFEST = "blender_manifest.toml"

@@ -12,12 +12,12 @@ import numpy as np
 from harness import add_reference_option, baseline, export, print_table, timed
 
 from msda_core import Drawing, Recovery, Score, load_model, recover_stream, score, summarise
-from msda_core.figures.parts import largest_part, only
-from msda_core.formats.reading import every_drawing
-from msda_core.formats.truth import stream_with_objects
+from msda_core.geometry.graphs import largest_part, subdrawing
+from msda_core.io.reading import every_drawing
+from msda_core.io.whole_objects import stream_with_objects
 from msda_core.models.full.model import FullModel
 from msda_core.options import MODELS, PRIORS
-from msda_core.saving.picture import save_picture
+from msda_core.report.picture import save_picture
 
 FRESH = ("--count", 50, "--views", 4, "--seed", 7, "--min-distance", 0)  # training uses seeds from 1000
 OWN_SETS: dict[str, tuple[Any, ...]] = {
@@ -60,7 +60,7 @@ def load_sets(reference: Path, work: Path) -> Iterator[tuple[str, list[Drawing]]
 
 def main_part(drawing: Drawing) -> Drawing:
     kept = largest_part(drawing)
-    return replace(only(drawing, kept), details={"truth": {"z": drawing.true_z()[kept]}})
+    return replace(subdrawing(drawing, kept), details={"truth": {"z": drawing.true_z()[kept]}})
 
 
 def error_and_time(error: float, seconds: float) -> str:

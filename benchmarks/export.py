@@ -15,6 +15,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from blender_addon.meshes.conversion import write_solid
+from blender_addon.viewing.cameras import preset_camera, write_camera
+
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
@@ -27,7 +30,6 @@ from blender_addon.export.running import Export  # noqa: E402
 from blender_addon.presets.files import load_preset, shipped_presets  # noqa: E402
 from blender_addon.presets.schema import Preset  # noqa: E402
 from blender_addon.sets.building import build, build_stimulus  # noqa: E402
-from blender_addon.viewing.camera import Camera  # noqa: E402
 from blender_addon.viewing.views import fixed_poses  # noqa: E402
 
 PEAK_MEMORY = (
@@ -61,12 +63,12 @@ def stage(preset: Preset, index: int) -> tuple[Any, Any]:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene: Any = bpy.context.scene
     mesh = bpy.data.meshes.new("stimulus")
-    build_stimulus(preset, 0, index).solid.to_mesh(mesh)
+    write_solid(mesh, build_stimulus(preset, 0, index).solid)
     stimulus = bpy.data.objects.new("stimulus", mesh)
     scene.camera = bpy.data.objects.new("camera", bpy.data.cameras.new("camera"))
     for item in (stimulus, scene.camera):
         scene.collection.objects.link(item)
-    Camera.from_settings(preset.camera, preset.images, 3).to_blender(scene.camera)
+    write_camera(scene.camera, preset_camera(preset.camera, preset.images, 3))
     scene.render.resolution_x, scene.render.resolution_y = preset.images.width, preset.images.height
     return scene, stimulus
 

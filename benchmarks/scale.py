@@ -13,7 +13,7 @@ from harness import ROOT, add_reference_option, baseline, export, print_table, t
 from scipy.spatial.transform import Rotation
 
 from msda_core import Drawing, read_drawings, recover, recover_stream
-from msda_core.formats.files import json_line
+from msda_core.io.files import json_line
 from msda_core.options import MODELS
 
 BATCH = 2000

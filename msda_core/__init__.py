@@ -13,20 +13,20 @@ from typing import TYPE_CHECKING, Any
 from .errors import DrawingError, MsdaError
 
 if TYPE_CHECKING:
-    from .formats.drawing import Drawing
-    from .formats.reading import read_drawings, stream_drawings
-    from .formats.recovery import Failure, Recovery
+    from .drawing import Drawing
+    from .io.reading import read_drawings, stream_drawings
     from .models.loading import load_model
     from .recovering import recover, recover_stream
+    from .recovery import Failure, Recovery
     from .scoring.scores import Score, score, summarise
     from .training.train import train
 
 __version__ = "0.1.0"
 
 _MODULES = {
-    "formats.drawing": ("Drawing",),
-    "formats.reading": ("read_drawings", "stream_drawings"),
-    "formats.recovery": ("Failure", "Recovery"),
+    "drawing": ("Drawing",),
+    "io.reading": ("read_drawings", "stream_drawings"),
+    "recovery": ("Failure", "Recovery"),
     "models.loading": ("load_model",),
     "recovering": ("recover", "recover_stream"),
     "scoring.scores": ("Score", "score", "summarise"),

@@ -8,18 +8,18 @@ import numpy as np
 
 from . import __version__
 from .arrays import Backend, choose_backend
+from .batching.ambiguity import ambiguities
+from .batching.batch import Batch, Shape, batches
+from .batching.limits import checked_shape
+from .drawing import Drawing
 from .errors import DrawingError, MsdaError
-from .figures.ambiguity import ambiguities
-from .figures.batch import Batch, Shape, batches
-from .figures.limits import checked_shape
-from .formats.drawing import Drawing
-from .formats.reading import Unreadable
-from .formats.recovery import Failure, Provenance, Recovery
+from .io.reading import Unreadable
 from .models.base import Estimate, Model
 from .models.direct import DirectModel
 from .models.loading import ModelChoice, load_model
 from .options import DEFAULT_MODEL
 from .priors.catalogue import PriorChoice, Theory
+from .recovery import Failure, Provenance, Recovery
 
 WINDOW_VERTICES = 40_000  # read ahead: enough to fill batches of each size, and it bounds memory
 

@@ -25,15 +25,16 @@ from blender_addon.comparison.faces import seen_faces
 from blender_addon.comparison.grades import GRADES, Colour
 from blender_addon.comparison.objects import MARKS, display, new_comparison, write_comparison
 from blender_addon.comparison.shape import Comparison, compare
-from blender_addon.images.raster import line_coverage, nearest_triangles
-from blender_addon.solids.triangles import unit
-from blender_addon.viewing.camera import Camera
-from blender_addon.viewing.rotations import rotation_matrix
+from blender_addon.viewing.cameras import write_camera
 from msda_core import Drawing, DrawingError, MsdaError, Recovery, score
-from msda_core.formats.drawing import Floats
-from msda_core.formats.export_folder import read_manifest, stream_objects
-from msda_core.formats.files import replacing
-from msda_core.formats.reading import stream_drawings, stream_recoveries
+from msda_core.array_types import Floats
+from msda_core.geometry.raster import line_coverage, nearest_triangles
+from msda_core.geometry.rotations import rotation_matrix
+from msda_core.geometry.scene_camera import SceneCamera
+from msda_core.geometry.vectors import unit
+from msda_core.io.export_folder import read_manifest, stream_objects
+from msda_core.io.files import replacing
+from msda_core.io.reading import stream_drawings, stream_recoveries
 
 MAX_OBJECTS, COLUMNS = 24, 3
 TILE, CAPTION, SAMPLES = 190, 26, 2  # pixels
@@ -149,7 +150,9 @@ def save_scene(examples: list[Example], lens: dict[str, Any], path: Path) -> Non
     pitch = 1.8 * max(np.ptp(example.record["vertices"], axis=0).max() for example in examples)
     columns = math.ceil(math.sqrt(2 * len(examples)))
     window = tuple(lens["window"][side] for side in ("left", "right", "bottom", "top"))
-    camera = Camera(np.eye(4), lens["projection"] == "perspective", window, lens["width"], lens["height"])
+    camera = SceneCamera(
+        np.eye(4), lens["projection"] == "perspective", window, lens["width"], lens["height"]
+    )
     for number, example in enumerate(examples):
         name, record = example.record["id"], example.record
         collection = bpy.data.collections.new(name)
@@ -165,7 +168,7 @@ def save_scene(examples: list[Example], lens: dict[str, Any], path: Path) -> Non
         eye: Any = bpy.data.objects.new(f"{name} camera", bpy.data.cameras.new(name))
         to_world = view_to_world.copy()
         to_world[1, 3] = -(example.drawing.distance or lens["distance"])
-        replace(camera, to_world=to_world).to_blender(eye)
+        write_camera(eye, replace(camera, to_world=to_world))
         eye.data.display_size = 0.2
         for item in (stimulus, eye):
             collection.objects.link(item)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from msda_core.formats.drawing import Drawing, Floats, Indices
-
-from ..solids.triangles import unit
+from msda_core.array_types import Floats, Indices
+from msda_core.drawing import Drawing
+from msda_core.geometry.vectors import unit
 
 CLEARANCE = 1e-4  # of the solid's size: a ray starts this far off its own triangle
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from msda_core.formats.drawing import Indices
+from msda_core.array_types import Indices
 
 Colour = tuple[float, float, float]  # sRGB
 

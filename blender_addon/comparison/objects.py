@@ -10,8 +10,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from msda_core.formats.corners import distinct_edges
-from msda_core.formats.drawing import Floats
+from msda_core.array_types import Floats
+from msda_core.geometry.graphs import distinct_edges
 
 from .grades import GRADES, UNGRADED, Colour, linear
 from .shape import Comparison

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from msda_core.array_types import Floats, Indices
+from msda_core.drawing import Drawing
 from msda_core.errors import DrawingError
-from msda_core.formats.drawing import Drawing, Floats, Indices
-from msda_core.formats.recovery import Recovery, Structure
+from msda_core.geometry.vectors import lengths, unit
+from msda_core.recovery import Recovery, Structure
 from msda_core.scoring.depth import aligned
 from msda_core.scoring.scores import Score, score
 
-from ..solids.triangles import lengths, unit
 from .grades import grade_numbers
 
 GRID_LINES = 5  # each way across a mirror plane

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from msda_core.errors import MsdaError
-from msda_core.formats import export_folder as names
-from msda_core.formats.files import replacing
+from msda_core.io import export_folder as names
+from msda_core.io.files import replacing
 
 IMAGES, MASKS, DEPTH, MESHES = "images", "masks", "depth", "meshes"
 FILES = (names.OBJECTS, names.DRAWINGS, names.RECOVERIES, names.PAPER_FORM, names.CONTACT_SHEET)

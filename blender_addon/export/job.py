@@ -11,13 +11,13 @@ import bpy
 import numpy as np
 
 from msda_core import __version__
-from msda_core.formats.export_folder import FORMAT, shard_folder
+from msda_core.geometry.rendering import describe_style
+from msda_core.geometry.scene_camera import SceneCamera
+from msda_core.io.export_folder import FORMAT, shard_folder
+from msda_core.settings import as_table
 
-from ..images.rendering import describe_style
 from ..presets.schema import Preset
 from ..sets.stimulus import Stimulus
-from ..settings import as_table
-from ..viewing.camera import Camera
 from ..viewing.views import Pose
 
 
@@ -34,7 +34,7 @@ class Job:
     seed: int = 0
     meshes: tuple[Path, ...] = ()
     stimulus: Stimulus | None = None
-    camera: Camera | None = None
+    camera: SceneCamera | None = None
     poses: tuple[Pose, ...] = ()
     images: str | None = None
     masks: bool = False
@@ -69,7 +69,7 @@ class Job:
             description["scene"] = _hash([*given, [(p.name, p.to_world.tolist()) for p in self.poses]])
         return description | {"run": _hash(description)}
 
-    def display(self, camera: Camera) -> dict[str, Any]:
+    def display(self, camera: SceneCamera) -> dict[str, Any]:
         """The manifest's `camera` and `images`."""
         settings = self.preset.images
         distance = self.preset.camera.distance

@@ -6,10 +6,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from msda_core.formats.drawing import Floats
-
-from ..solids.solid import Solid
-from ..solids.triangles import unit
+from msda_core.array_types import Floats
+from msda_core.geometry.solid import Solid
+from msda_core.geometry.vectors import unit
 
 
 def _y_up(vectors: Floats) -> Floats:

@@ -8,12 +8,12 @@ from typing import Any
 
 from msda_core import __version__
 from msda_core.errors import MsdaError
+from msda_core.geometry.rendering import STYLES
 from msda_core.options import DEFAULT_MODEL, MODELS
+from msda_core.settings import as_table, parse
 
-from ..images.rendering import STYLES
 from ..presets.files import DEFAULT_PRESET, load_preset, shipped_presets
 from ..presets.schema import MEASURES, Preset, Views
-from ..settings import as_table, parse
 from .job import Job
 from .mesh_files import MESH_FORMATS
 

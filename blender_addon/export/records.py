@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from msda_core.errors import MsdaError
-from msda_core.formats.export_folder import DRAWINGS, OBJECTS, PAPER_FORM
-from msda_core.formats.files import json_line
-from msda_core.formats.paper_form import MAX_VERTICES, paper_form
+from msda_core.geometry.projected_solid import drawing_of
+from msda_core.geometry.rendering import depth_map, render, silhouette
+from msda_core.geometry.scene_camera import SceneCamera
+from msda_core.io.export_folder import DRAWINGS, OBJECTS, PAPER_FORM
+from msda_core.io.files import json_line
+from msda_core.io.paper_form import MAX_PAPER_FORM_VERTICES, paper_form
+from msda_core.io.pictures import png_bytes, svg_text
 
-from ..images.encoding import png, svg
-from ..images.rendering import depth_map, mask, render
 from ..sets.stimulus import Stimulus
-from ..viewing.camera import Camera
-from ..viewing.drawings import drawing_of
 from ..viewing.folds import fold_lines
 from ..viewing.views import View, fixed_poses, views_of
 from .folder import DEPTH, IMAGES, MASKS, MESHES, Entry
@@ -23,17 +23,19 @@ from .job import Job
 from .mesh_files import MESH_FORMATS
 
 
-def checked_views(job: Job, stimulus: Stimulus, camera: Camera) -> list[View]:
+def checked_views(job: Job, stimulus: Stimulus, camera: SceneCamera) -> list[View]:
     """Raises if any cannot be written, so that no object is exported in part."""
     views = views_of(stimulus, job.preset.views, camera, job.poses)
     for view in views:
         name = f"{stimulus.id}/{view.pose.name}"
-        if not (view.sight.in_frame or job.camera or job.poses):
+        if not (view.projected.in_frame or job.camera or job.poses):
             raise MsdaError(
                 f"{name} runs out of the frame: widen camera.lens or ortho_scale, or leave it unset"
             )
-        if job.paper_form and view.sight.visible.sum() > MAX_VERTICES:
-            raise MsdaError(f"{name} shows more vertices than the paper's form takes, {MAX_VERTICES}")
+        if job.paper_form and view.projected.visible.sum() > MAX_PAPER_FORM_VERTICES:
+            raise MsdaError(
+                f"{name} shows more vertices than the paper's form takes, {MAX_PAPER_FORM_VERTICES}"
+            )
     return views
 
 
@@ -61,32 +63,34 @@ def view_entries(job: Job, stimulus: Stimulus, view: View) -> list[Entry]:
         details["see_through"] = True
     if job.images or job.masks or job.depth:
         details |= _pictures(job, view, f"{stimulus.id}_{view.pose.name}")
-    drawing = drawing_of(view.sight, f"{stimulus.id}/{view.pose.name}", details)
+    drawing = drawing_of(view.projected, f"{stimulus.id}/{view.pose.name}", details)
     entries = [(DRAWINGS, json_line(drawing.to_json()))]
     return [*entries, (PAPER_FORM, paper_form(drawing))] if job.paper_form else entries
 
 
 def _pictures(job: Job, view: View, name: str) -> dict[str, Any]:
-    sight, line_width = view.sight, job.preset.images.line_width
+    projected, line_width = view.projected, job.preset.images.line_width
     fields: dict[str, Any] = {}
     outlined = job.images in ("edges", "lines") and not job.preset.views.see_through
-    if outlined and len(folds := fold_lines(sight)):
+    if outlined and len(folds := fold_lines(projected)):
         fields["folds"] = folds.tolist()
-        sight = replace(sight, stretches=np.concatenate([sight.stretches, folds]))
+        projected = replace(projected, stretches=np.concatenate([projected.stretches, folds]))
 
     def path(field: str, relative: str) -> Path:
         fields[field] = relative
         return _new_file(job, relative)
 
     if job.images:
-        path("image", f"{IMAGES}/{name}.png").write_bytes(png(render(sight, job.images, line_width)))
+        path("image", f"{IMAGES}/{name}.png").write_bytes(
+            png_bytes(render(projected, job.images, line_width))
+        )
     if job.images == "lines":
-        path("svg", f"{IMAGES}/{name}.svg").write_bytes(svg(sight, line_width).encode())
+        path("svg", f"{IMAGES}/{name}.svg").write_bytes(svg_text(projected, line_width).encode())
     if job.masks:
-        path("mask", f"{MASKS}/{name}.png").write_bytes(png(mask(sight)))
+        path("mask", f"{MASKS}/{name}.png").write_bytes(png_bytes(silhouette(projected)))
     if job.depth:
-        np.save(path("depth", f"{DEPTH}/{name}.npy"), depth_map(sight))
-    return {**fields, "pixels": sight.pixels(sight.image[sight.visible]).round(3).tolist()}
+        np.save(path("depth", f"{DEPTH}/{name}.npy"), depth_map(projected))
+    return {**fields, "pixels": projected.pixels(projected.image[projected.visible]).round(3).tolist()}
 
 
 def _new_file(job: Job, relative: str) -> Path:

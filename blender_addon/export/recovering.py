@@ -5,10 +5,10 @@ from importlib.util import find_spec
 from itertools import islice
 
 from msda_core.errors import MsdaError
-from msda_core.formats import export_folder as names
-from msda_core.formats.files import json_line, replacing
-from msda_core.formats.reading import stream_drawings
-from msda_core.formats.recovery import Failure
+from msda_core.io import export_folder as names
+from msda_core.io.files import json_line, replacing
+from msda_core.io.reading import stream_drawings
+from msda_core.recovery import Failure
 
 from .running import Export
 from .stages import Progress

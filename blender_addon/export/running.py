@@ -9,17 +9,18 @@ from typing import Any
 
 import numpy as np
 
+from msda_core.array_types import Grey
 from msda_core.errors import MsdaError
-from msda_core.formats import export_folder as names
-from msda_core.formats.files import replacing
+from msda_core.geometry.scene_camera import SceneCamera
+from msda_core.io import export_folder as names
+from msda_core.io.files import replacing
+from msda_core.io.pictures import png_bytes
 
-from ..images.contact_sheet import MAX_TILES, contact_sheet, tile
-from ..images.encoding import png
-from ..images.rendering import Grey
 from ..presets.schema import check_names
 from ..sets.planning import SURVEY, ObjectSet, Plan
-from ..viewing.camera import Camera
+from ..viewing.cameras import preset_camera
 from ..viewing.views import fixed_poses, random_count
+from .contact_sheet import MAX_TILES, contact_sheet, tile
 from .folder import FAILURES, Entry, Folder, write_entries, write_text
 from .job import Job
 from .records import checked_views, object_entry, view_entries
@@ -84,9 +85,9 @@ class Export:
         self.folder.tidy()
 
     @property
-    def camera(self) -> Camera:
+    def camera(self) -> SceneCamera:
         preset = self.job.preset
-        return self.job.camera or Camera.from_settings(preset.camera, preset.images, self.objects.plan.radius)
+        return self.job.camera or preset_camera(preset.camera, preset.images, self.objects.plan.radius)
 
     def load_plan(self) -> bool:
         """Whether this run has made its plan already."""
@@ -114,7 +115,7 @@ class Export:
             yield from (done + share for share in self._write_object(index, camera, entries))
         write_entries(path, entries)
 
-    def _write_object(self, index: int, camera: Camera, entries: list[Entry]) -> Iterator[float]:
+    def _write_object(self, index: int, camera: SceneCamera, entries: list[Entry]) -> Iterator[float]:
         """Adds the records of an object and its foils. Yields the share of them that is done."""
         try:
             viewed = [(item, checked_views(self.job, item, camera)) for item in self.objects.stimuli(index)]
@@ -139,7 +140,7 @@ class Export:
             yield Progress("Contact sheet", len(tiles), total)
             with suppress(MsdaError):  # it is among the failures already
                 for stimulus in self.objects.stimuli(index):
-                    tiles.append(tile(checked_views(self.job, stimulus, camera)[0].sight, stimulus.id))
+                    tiles.append(tile(checked_views(self.job, stimulus, camera)[0].projected, stimulus.id))
         if tiles:
             with replacing(self.folder.path / names.CONTACT_SHEET) as scratch:
-                scratch.write_bytes(png(contact_sheet(tiles[:MAX_TILES])))
+                scratch.write_bytes(png_bytes(contact_sheet(tiles[:MAX_TILES])))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from msda_core.formats.files import replacing
+from msda_core.io.files import replacing
 
 MAX_PART = 64  # objects; it is the most that a kill can lose
 

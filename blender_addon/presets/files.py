@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from msda_core.errors import MsdaError
-from msda_core.formats.files import replacing
+from msda_core.io.files import replacing
+from msda_core.settings import as_table, known, parse
 
-from ..settings import as_table, known, parse
 from .schema import FORMAT, Preset, plain_name
 
 DEFAULT_PRESET = "novel"

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from msda_core.errors import MsdaError
+from msda_core.geometry.rotations import Euler
+from msda_core.settings import Range, setting
 
-from ..settings import Range, setting
 from ..shapes.operation import axis_setting
 from ..shapes.recipes import Step
 
@@ -17,8 +18,6 @@ FORMAT = "msda-preset/1"
 MAX_COUNT = 1_000_000
 MAX_VIEWS = 1000
 MEASURES = ("vertices", "sda", "compactness", "asymmetry")
-
-Euler = tuple[float, float, float]
 
 
 def check_names(names: Iterable[str], what: str, marks: str = "_.+-") -> None:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from random import Random
 
 from msda_core.errors import MsdaError
+from msda_core.geometry.solid import Solid
 
 from ..presets.schema import Preset
 from ..shapes.operation import Operation, ShapeError
 from ..shapes.recipes import build_solid, draw_operations
-from ..solids.solid import Solid
 from .foils import foils_of
 from .selection import rejection
 from .stimulus import Stimulus

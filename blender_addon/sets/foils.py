@@ -3,12 +3,14 @@
 from dataclasses import replace
 from random import Random
 
+from msda_core.geometry.deforming import flattened, smooth_shifts, symmetric_part
+from msda_core.geometry.solid import Solid
+from msda_core.geometry.validity import has_planar_faces
+from msda_core.geometry.vectors import rms
+
+from ..meshes.likeness import signature, signature_distance
 from ..presets.schema import Preset
 from ..shapes.operation import ShapeError
-from ..solids.deforming import flattened, rms, smooth_shifts, symmetric_part
-from ..solids.likeness import signature, signature_distance
-from ..solids.solid import Solid
-from ..solids.validity import has_planar_faces
 from .selection import rejection
 from .stimulus import Stimulus
 

@@ -15,9 +15,17 @@ import bpy
 import numpy as np
 
 from msda_core.errors import MsdaError
+from msda_core.geometry.solid import Solid
 
+from ..meshes.conversion import (
+    MAX_MESH_VERTICES,
+    check_size,
+    coordinates,
+    move_vertices,
+    scratch_bmesh,
+    solid_from_bmesh,
+)
 from ..presets.schema import plain_name
-from ..solids.solid import MAX_VERTICES, Solid, check_size, coordinates, move_vertices, scratch_bmesh
 
 IMPORTERS = {
     ".obj": "wm.obj_import",
@@ -64,7 +72,7 @@ def read_mesh(path: Path) -> Solid:
     with scratch_bmesh() as mesh:
         with _imported(path) as objects:
             count = sum(len(part.data.vertices) for part in objects)
-            if count > 6 * MAX_VERTICES:  # more than welding can bring within the limit
+            if count > 6 * MAX_MESH_VERTICES:  # more than welding can bring within the limit
                 check_size(count)
             for part in objects:
                 start = len(mesh.verts)
@@ -78,7 +86,7 @@ def read_mesh(path: Path) -> Solid:
         check_size(len(mesh.verts))
         bmesh.ops.dissolve_degenerate(mesh, edges=list(mesh.edges), dist=WELD)
         bmesh.ops.recalc_face_normals(mesh, faces=list(mesh.faces))
-        return Solid.from_bmesh(mesh)
+        return solid_from_bmesh(mesh)
 
 
 @contextmanager

@@ -12,12 +12,12 @@ from pathlib import Path
 
 import numpy as np
 
+from msda_core.array_types import Floats
 from msda_core.errors import MsdaError
-from msda_core.formats.drawing import Floats
+from msda_core.geometry.vectors import lengths
 
+from ..meshes.likeness import SIGNATURE_SHAPE, DistinctShapes, signature
 from ..presets.schema import Preset, Select
-from ..solids.likeness import SIGNATURE_SHAPE, DistinctShapes, signature
-from ..solids.triangles import lengths
 from .building import Built, build
 from .foils import foils_of
 from .own_meshes import mesh_ids, read_mesh

@@ -1,7 +1,8 @@
 """Whether an object is fit for its set."""
 
+from msda_core.geometry.validity import faintest_crease, has_planar_faces, shortest_edge
+
 from ..presets.schema import MEASURES, Select
-from ..solids.validity import faintest_crease, has_planar_faces, shortest_edge
 from .stimulus import Stimulus
 
 

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from msda_core.formats.corners import sda
-from msda_core.formats.drawing import Floats
-from msda_core.formats.export_folder import OBJECT_FORMAT
+from msda_core.array_types import Floats
+from msda_core.geometry.corners import sda
+from msda_core.geometry.solid import Solid, SymmetryPlane
+from msda_core.geometry.validity import solid_fault
+from msda_core.io.export_folder import OBJECT_FORMAT
 
+from ..meshes.likeness import asymmetry
+from ..meshes.symmetry import find_mirrors
 from ..shapes.operation import Operation
 from ..shapes.recipes import as_step
-from ..solids.likeness import asymmetry
-from ..solids.solid import Solid
-from ..solids.symmetry import Mirror, find_mirrors
-from ..solids.validity import solid_fault
 
 
 @dataclass(eq=False)
@@ -40,7 +40,7 @@ class Stimulus:
         return np.zeros(3) if self.raw else self.solid.centre
 
     @cached_property
-    def mirrors(self) -> list[Mirror]:
+    def mirrors(self) -> list[SymmetryPlane]:
         return find_mirrors(self.solid)
 
     @cached_property

@@ -7,8 +7,9 @@ from random import Random
 import numpy as np
 from bmesh.types import BMesh
 
-from ..settings import setting
-from ..solids.solid import merge_coplanar_faces, refill
+from msda_core.settings import setting
+
+from ..meshes.conversion import merge_coplanar_faces, refill
 from .operation import BaseShape, ShapeError, seed_setting
 
 Bounds = tuple[float, float, float, float, float, float]  # from and to along x, then y, then z

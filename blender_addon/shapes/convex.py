@@ -9,12 +9,12 @@ import bmesh
 import numpy as np
 from bmesh.types import BMesh
 
-from msda_core.cues.vectors import dot
-from msda_core.formats.drawing import Floats
+from msda_core.array_types import Floats
+from msda_core.geometry.solid import Solid
+from msda_core.geometry.vectors import dot, lengths, unit
+from msda_core.settings import setting
 
-from ..settings import setting
-from ..solids.solid import Solid, merge_coplanar_faces, refill
-from ..solids.triangles import lengths, unit
+from ..meshes.conversion import merge_coplanar_faces, refill, solid_from_bmesh
 from .operation import BaseShape, Operation, ShapeError, seed_setting
 from .prisms import CUBE_CORNERS, level, regular_polygon
 
@@ -132,7 +132,7 @@ class Truncate(Operation):
     depth: float = setting(1 / 3, "Share of each edge that goes at either end; 0.5 rectifies", 0.05, 0.5)
 
     def edit(self, mesh: BMesh) -> None:
-        solid = Solid.from_bmesh(mesh)
+        solid = solid_from_bmesh(mesh)
         ends = solid.vertices[solid.edges]
         wrap(mesh, (ends + self.depth * (ends[:, ::-1] - ends)).reshape(-1, 3))
 
@@ -144,7 +144,7 @@ class Dual(Operation):
     name = "dual"
 
     def edit(self, mesh: BMesh) -> None:
-        solid = Solid.from_bmesh(mesh)
+        solid = solid_from_bmesh(mesh)
         first = np.unique(solid.facets, return_index=True)[1]
         normals = solid.facet_normals[first]
         reach = dot(normals, solid.vertices[solid.triangles[first, 0]] - solid.vertices.mean(0))

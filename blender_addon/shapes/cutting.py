@@ -8,12 +8,11 @@ import bmesh
 import numpy as np
 from bmesh.types import BMEdge, BMesh, BMVert
 
-from msda_core.cues.vectors import cross, dot
-from msda_core.formats.drawing import Floats
+from msda_core.array_types import Floats
+from msda_core.geometry.vectors import cross, dot, unit
+from msda_core.settings import setting
 
-from ..settings import setting
-from ..solids.solid import coordinates, merge_coplanar_faces
-from ..solids.triangles import unit
+from ..meshes.conversion import coordinates, merge_coplanar_faces
 from .operation import Operation, ShapeError, everything, seed_setting
 from .prisms import level, regular_polygon
 

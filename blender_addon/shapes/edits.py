@@ -8,10 +8,18 @@ import numpy as np
 from bmesh.types import BMesh
 from mathutils import Vector
 
-from ..settings import setting
-from ..solids.deforming import flattened
-from ..solids.solid import Solid, check_size, coordinates, merge_coplanar_faces, move_vertices, refill
-from ..solids.validity import faintest_crease
+from msda_core.geometry.deforming import flattened
+from msda_core.geometry.validity import faintest_crease
+from msda_core.settings import setting
+
+from ..meshes.conversion import (
+    check_size,
+    coordinates,
+    merge_coplanar_faces,
+    move_vertices,
+    refill,
+    solid_from_bmesh,
+)
 from .operation import AXES, Operation, ShapeError, axis_setting, everything, seed_setting
 
 
@@ -167,10 +175,10 @@ class Flatten(Operation):
     snap: float = setting(0.0, "Faces that meet at fewer degrees than this become one", 0, 60)
 
     def edit(self, mesh: BMesh) -> None:
-        solid = Solid.from_bmesh(mesh)
+        solid = solid_from_bmesh(mesh)
         for _ in range(4):  # flattening can leave new faint creases
             refill(mesh, flattened(solid.vertices, solid.facet_corners(self.snap)), solid.faces)
-            if not self.snap or faintest_crease(solid := Solid.from_bmesh(mesh)) >= self.snap:
+            if not self.snap or faintest_crease(solid := solid_from_bmesh(mesh)) >= self.snap:
                 break
 
 

@@ -9,9 +9,9 @@ from bmesh.types import BMesh
 from mathutils import Vector
 
 from msda_core.errors import MsdaError
+from msda_core.settings import setting
 
-from ..settings import setting
-from ..solids.solid import check_size
+from ..meshes.conversion import check_size
 
 AXES = ("x", "y", "z")
 MAX_SEED = 2**31 - 1

@@ -8,10 +8,10 @@ from random import Random
 import numpy as np
 from bmesh.types import BMesh
 
-from msda_core.formats.drawing import Floats
+from msda_core.array_types import Floats
+from msda_core.settings import setting
 
-from ..settings import setting
-from ..solids.solid import refill
+from ..meshes.conversion import refill
 from .operation import BaseShape, seed_setting
 
 # In the order of Blender's Add Cube, on which the paper's objects depend.

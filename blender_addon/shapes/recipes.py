@@ -9,10 +9,11 @@ import bmesh
 from bmesh.types import BMesh
 
 from msda_core.errors import MsdaError
+from msda_core.geometry.solid import Solid
+from msda_core.settings import Parameter, keyed, known, ordered_range, parameters
 
-from ..settings import Parameter, keyed, known, ordered_range, parameters
-from ..solids.facets import is_flat
-from ..solids.solid import Solid, scratch_bmesh
+from ..meshes.conversion import scratch_bmesh, solid_from_bmesh
+from ..meshes.facets import is_flat
 from .assemblies import Arms, Furniture, JoinedBoxes
 from .convex import Cap, Drum, Dual, Hull, Platonic, Truncate
 from .cutting import Notch
@@ -104,7 +105,7 @@ def build_solid(operations: Sequence[Operation], raw: bool = False) -> Solid:
         if not raw:
             _fold_warped_faces(mesh)
             bmesh.ops.recalc_face_normals(mesh, faces=list(mesh.faces))
-        return Solid.from_bmesh(mesh, merge_coplanar=not raw)
+        return solid_from_bmesh(mesh, merge_coplanar=not raw)
 
 
 def _fold_warped_faces(mesh: BMesh) -> None:

@@ -11,11 +11,13 @@ import numpy as np
 from bmesh.types import BMesh
 from mathutils import Matrix
 
-from ..settings import setting
-from ..solids.deforming import flattened, rms, smooth_shifts, symmetric_part
-from ..solids.solid import coordinates, merge_coplanar_faces, move_vertices
-from ..solids.symmetry import find_mirrors
-from ..solids.validity import has_planar_faces
+from msda_core.geometry.deforming import flattened, smooth_shifts, symmetric_part
+from msda_core.geometry.validity import has_planar_faces
+from msda_core.geometry.vectors import rms
+from msda_core.settings import setting
+
+from ..meshes.conversion import coordinates, merge_coplanar_faces, move_vertices
+from ..meshes.symmetry import find_mirrors
 from .operation import AXES, Operation, ShapeError, axis_setting, everything, seed_setting
 
 

@@ -8,17 +8,19 @@ from random import Random
 
 import numpy as np
 
+from msda_core.array_types import Floats
 from msda_core.errors import MsdaError
-from msda_core.figures.parts import part_labels
-from msda_core.formats.drawing import Floats
+from msda_core.geometry.graphs import part_labels
+from msda_core.geometry.projected_solid import ProjectedSolid
+from msda_core.geometry.rotations import Euler, euler_angles, random_rotation, rotation_matrix
+from msda_core.geometry.scene_camera import SceneCamera
+from msda_core.geometry.triangles import row_blocks
+from msda_core.geometry.vectors import lengths, unit
 
-from ..presets.schema import Euler, Views, check_names
+from ..presets.schema import Views, check_names
 from ..sets.stimulus import Stimulus
 from ..shapes.operation import AXES
-from ..solids.triangles import blocks, lengths, unit
-from .camera import Camera
-from .rotations import euler_angles, random_rotation, rotation_matrix
-from .visibility import Occluder, Sight
+from .visibility import Occluder
 
 REDRAWS = 300
 VIEWS_AT_ONCE = 32
@@ -40,7 +42,7 @@ class Pose:
 @dataclass(frozen=True)
 class View:
     pose: Pose
-    sight: Sight
+    projected: ProjectedSolid
 
 
 @lru_cache(maxsize=8)
@@ -61,18 +63,18 @@ def random_count(views: Views) -> int:
     return views.random or int(not fixed_poses(views))
 
 
-def views_of(stimulus: Stimulus, views: Views, camera: Camera, poses: Sequence[Pose] = ()) -> list[View]:
+def views_of(stimulus: Stimulus, views: Views, camera: SceneCamera, poses: Sequence[Pose] = ()) -> list[View]:
     """A degenerate view is drawn again if it is random, and left out if not. Given `poses` all stay."""
     occluder = Occluder(stimulus.solid)
     shift = np.eye(4)
     shift[:3, 3] = 0 if poses else -stimulus.centre
 
     def look(chosen: Sequence[Pose]) -> list[View]:
-        sights = []
+        projections = []
         for start in range(0, len(chosen), VIEWS_AT_ONCE):
             to_world = np.array([pose.to_world for pose in chosen[start : start + VIEWS_AT_ONCE]]) @ shift
-            sights += occluder.look(camera, to_world, views.see_through, stimulus.centre)
-        return list(map(View, chosen, sights))
+            projections += occluder.look(camera, to_world, views.see_through, stimulus.centre)
+        return list(map(View, chosen, projections))
 
     def random_pose(number: int, draw: int) -> Pose:
         # A foil is drawn in its target's views, as far as they suit it.
@@ -81,7 +83,7 @@ def views_of(stimulus: Stimulus, views: Views, camera: Camera, poses: Sequence[P
 
     if poses:
         return look(poses)
-    fixed = [view for view in look(fixed_poses(views)) if not degeneracy(view.sight, stimulus, views)]
+    fixed = [view for view in look(fixed_poses(views)) if not degeneracy(view.projected, stimulus, views)]
     found: dict[int, View] = {}
     for draw in range(REDRAWS):
         missing = [number for number in range(random_count(views)) if number not in found]
@@ -90,7 +92,7 @@ def views_of(stimulus: Stimulus, views: Views, camera: Camera, poses: Sequence[P
         for number, view in zip(
             missing, look([random_pose(number, draw) for number in missing]), strict=True
         ):
-            if not (fault := degeneracy(view.sight, stimulus, views)):
+            if not (fault := degeneracy(view.projected, stimulus, views)):
                 found[number] = view
     if len(found) < random_count(views):
         raise MsdaError(
@@ -101,25 +103,25 @@ def views_of(stimulus: Stimulus, views: Views, camera: Camera, poses: Sequence[P
     return fixed + [found[number] for number in sorted(found)]
 
 
-def degeneracy(sight: Sight, stimulus: Stimulus, views: Views) -> str | None:
+def degeneracy(projected: ProjectedSolid, stimulus: Stimulus, views: Views) -> str | None:
     """The setting that this view falls short of, if any."""
     if views.min_mirror_angle and stimulus.mirrors:
-        to_object = np.linalg.inv(sight.object_to_view)[:3]
-        eye = to_object @ (0, 0, sight.distance, 1) - stimulus.centre
-        line = unit(eye if sight.camera.perspective else to_object[:, 2])
+        to_object = np.linalg.inv(projected.object_to_view)[:3]
+        eye = to_object @ (0, 0, projected.distance, 1) - stimulus.centre
+        line = unit(eye if projected.camera.perspective else to_object[:, 2])
         nearest = min(abs(mirror.normal @ line) for mirror in stimulus.mirrors)
         if nearest < math.sin(math.radians(views.min_mirror_angle)):
             return "views.min_mirror_angle"
-    if views.min_visible and sight.visible.mean() < views.min_visible:
+    if views.min_visible and projected.visible.mean() < views.min_visible:
         return "views.min_visible"
     if views.connected:
-        parts = part_labels(len(sight.visible), stimulus.solid.edges[sight.whole])
-        if len(np.unique(parts[sight.visible])) > 1:
+        parts = part_labels(len(projected.visible), stimulus.solid.edges[projected.whole])
+        if len(np.unique(parts[projected.visible])) > 1:
             return "views.connected"
     if views.min_separation:
-        seen, least = sight.image[sight.visible], views.min_separation * stimulus.solid.radius
+        seen, least = projected.image[projected.visible], views.min_separation * stimulus.solid.radius
         near = sum(
-            (lengths(seen[block, None] - seen) < least).sum() for block in blocks(len(seen), len(seen))
+            (lengths(seen[block, None] - seen) < least).sum() for block in row_blocks(len(seen), len(seen))
         )
         if near > len(seen):
             return "views.min_separation"

@@ -4,57 +4,23 @@ That is where it crosses a contour in the image, pierces a face, or leaves the f
 of each piece then decides the whole piece.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
-from numpy.typing import NDArray
 
-from msda_core.cues.vectors import AFTER_NEXT, cross, dot
+from msda_core.array_types import Floats, Indices, Mask
 from msda_core.errors import MsdaError
-from msda_core.formats.drawing import Floats, Indices
+from msda_core.geometry.projected_solid import ProjectedSolid
+from msda_core.geometry.scene_camera import SceneCamera
+from msda_core.geometry.solid import Solid
+from msda_core.geometry.triangles import Planes, row_blocks
+from msda_core.geometry.vectors import AFTER_NEXT, cross, dot, lengths, unit
 
-from ..solids.solid import Solid
-from ..solids.triangles import Planes, blocks, bvh_tree, lengths, unit
-from .camera import Camera
+from ..meshes.conversion import bvh_tree
 
 TOLERANCE = 1e-5  # of the solid's radius, and about a hundred times the rounding in the BVH
 SHORTEST_PIECE = 10  # tolerances
-
-Flags = NDArray[np.bool_]
-
-
-@dataclass(frozen=True, eq=False)
-class Sight:
-    """One view of a solid. Arrays run over all of its vertices (n) or drawn edges (m), seen or not.
-
-    `points` (n, 3) are in the view frame, and `image` (n, 2) in its plane z = 0. A `whole` edge is seen from
-    end to end. Each visible stretch of any edge has a row in `stretch_edges` (k,), in `stretch_shares`
-    (k, 2), which says from where to where along the edge it runs, and in `stretches` (k, 2, 2), its image.
-    """
-
-    solid: Solid
-    camera: Camera
-    object_to_view: Floats
-    distance: float
-    points: Floats
-    image: Floats
-    visible: Flags
-    whole: Flags
-    stretch_edges: Indices
-    stretch_shares: Floats
-    stretches: Floats
-    in_frame: bool
-
-    def pixels(self, image: Floats) -> Floats:
-        """Image points (..., 2) in pixels from the top left. The first pixel's centre is (0.5, 0.5)."""
-        scale = self.distance if self.camera.perspective else 1
-        left, right, bottom, top = (scale * side for side in self.camera.window)
-        return (image - (left, top)) * (
-            self.camera.width / (right - left),
-            self.camera.height / (bottom - top),
-        )
 
 
 class Occluder:
@@ -70,9 +36,9 @@ class Occluder:
         self._shortest = np.minimum(0.01, SHORTEST_PIECE * self._tolerance / (lengths(self._spans) + 1e-300))
 
     def look(
-        self, camera: Camera, to_world: Floats, see_through: bool = False, centre: Floats | None = None
-    ) -> list[Sight]:
-        """One sight for each of the object's placements `to_world` (views, 4, 4).
+        self, camera: SceneCamera, to_world: Floats, see_through: bool = False, centre: Floats | None = None
+    ) -> list[ProjectedSolid]:
+        """One projection for each of the object's placements `to_world` (views, 4, 4).
 
         The view frame's origin is level with `centre`, by default the middle of the solid's bounding box.
         """
@@ -130,7 +96,7 @@ class Occluder:
         image, in_frame = rays[..., :2] / rays[..., 2:], framed.all(1).tolist()
         bounds = np.searchsorted(view, np.arange(len(eyes) + 1)).tolist()
         return [
-            Sight(
+            ProjectedSolid(
                 solid,
                 camera,
                 to_view[i],
@@ -183,7 +149,7 @@ class Occluder:
         )  # lines stay straight
         slack = self._tolerance * np.ptp(flat, axis=1).max()
         cuts = []
-        for block in blocks(len(views), 3 * len(edges)):
+        for block in row_blocks(len(views), 3 * len(edges)):
             view, ends = views[block], sides[contours[block]]
             lines = cross(rays[view, ends[:, 0]], rays[view, ends[:, 1]])
             offsets = (rays[view] @ lines[..., None])[..., 0]
@@ -215,7 +181,7 @@ class Occluder:
         pieces[first, 0], pieces[np.append(first[1:], True), 1] = 0, 1
         return keys, pieces
 
-    def _hidden(self, probes: Floats, eyes: Floats) -> Flags:
+    def _hidden(self, probes: Floats, eyes: Floats) -> Mask:
         """Whether a triangle lies between each probe and its eye, other than one that the probe lies on."""
         toward = unit(eyes[:, :3] - eyes[:, 3:] * probes)
         # Tuples zipped from columns are quicker to make, and for the BVH to read, than lists of rows.
@@ -238,14 +204,14 @@ class Occluder:
         return hidden
 
 
-def _joined(keys: Indices, shares: Floats, seen: Flags) -> tuple[Indices, Floats]:
+def _joined(keys: Indices, shares: Floats, seen: Mask) -> tuple[Indices, Floats]:
     """Runs of seen pieces of one edge, as single stretches."""
     continues = seen[1:] & seen[:-1] & (keys[1:] == keys[:-1])
     first, last = seen & ~np.append(False, continues), seen & ~np.append(continues, False)
     return keys[first], np.stack([shares[first, 0], shares[last, 1]], axis=1)
 
 
-def _check_depths(ahead: Floats, distances: Floats, camera: Camera) -> None:
+def _check_depths(ahead: Floats, distances: Floats, camera: SceneCamera) -> None:
     if ahead.max() <= 0:
         raise MsdaError("the object is behind the camera")
     if ahead.min() <= TOLERANCE * ahead.max() or distances.min() <= 0:

@@ -17,9 +17,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from ..formats.files import json_line
-    from ..formats.paper_form import paper_form
-    from ..formats.reading import Unreadable, stream_drawings
+    from ..io.files import json_line
+    from ..io.paper_form import paper_form
+    from ..io.reading import Unreadable, stream_drawings
 
     as_text = options.to == "paper" if options.to else str(options.out).lower().endswith(".txt")
     drawings, tally = stream_drawings(options.inputs, options.distance), Tally()

@@ -47,7 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from ..formats.truth import stream_with_objects
+    from ..io.whole_objects import stream_with_objects
     from ..recovering import with_recoveries
     from ..scoring.evaluation import evaluate, with_stored_recoveries
 

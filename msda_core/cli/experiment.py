@@ -14,7 +14,7 @@ from .output import table
 from .report import add_destination, add_noise, add_pairing, add_seed
 
 if TYPE_CHECKING:
-    from ..experiment.design import Design
+    from ..behaviour.design import Design
 
 MOST_PARTICIPANTS, MOST_SIMULATED_TRIALS = 2000, 2_000_000
 
@@ -109,8 +109,8 @@ def _within(kind: Callable[[str], float], low: float, high: float) -> Callable[[
 
 
 def _design(options: Namespace) -> "Design":
-    from ..experiment.design import Design
-    from ..experiment.settings import Settings, load_settings
+    from ..behaviour.design import Design
+    from ..behaviour.settings import Settings, load_settings
 
     changes = {name: value for name, value in vars(options).items() if name in Settings.__annotations__}
     design = Design.of(options.export, load_settings(options.settings, changes))
@@ -121,8 +121,8 @@ def _design(options: Namespace) -> "Design":
 
 def build(options: Namespace) -> int:
     """Turn an export with images into a jsPsych experiment, a JATOS archive and PsychoPy conditions."""
-    from ..experiment.building import INDEX, SETTINGS, experiment_files
-    from ..report.destination import Destination
+    from ..behaviour.building import INDEX, SETTINGS, experiment_files
+    from ..io.destination import Destination
 
     destination = Destination(options.out, ".experiment.json", INDEX, options.overwrite)
     design = _design(options)
@@ -140,10 +140,10 @@ def build(options: Namespace) -> int:
 
 def simulate(options: Namespace) -> int:
     """Write simulated participants' response files, and estimate power."""
-    from ..experiment import simulating
-    from ..experiment.design import STIMULI
-    from ..report.destination import Destination
-    from ..studies.observer import NOISE
+    from ..behaviour import simulating
+    from ..behaviour.design import STIMULI
+    from ..behaviour.observer import NOISE
+    from ..io.destination import Destination
 
     destination = Destination(options.out, ".simulation.json", STIMULI, options.overwrite)
     design, sizes = _design(options), options.power or [options.participants]
@@ -178,12 +178,12 @@ def simulate(options: Namespace) -> int:
 
 def analyze(options: Namespace) -> int:
     """Give the paper's analysis of a folder of response files, as a report."""
-    from ..experiment import analysis, comparison
-    from ..experiment.responses import Layout
-    from ..experiment.sittings import read_sittings
-    from ..experiment.statistics import Pooled, exclude_guessers
+    from ..behaviour import analysis, comparison
+    from ..behaviour.observer import NOISE
+    from ..behaviour.responses import Layout
+    from ..behaviour.sittings import read_sittings
+    from ..behaviour.statistics import Pooled, exclude_guessers
     from ..report.document import REPORT, Document, ReportFile
-    from ..studies.observer import NOISE
 
     if malformed := [text for text in options.column if "=" not in text]:
         raise MsdaError(f"--column takes ROLE=NAME, such as response=key_resp.keys, not {malformed[0]!r}")

@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 @contextmanager
 def results_file(options: Namespace, opening: str | None) -> Iterator[TextIO]:
     """Standard output, or `-o`. That replaces only an earlier result, known by how its text opens."""
-    from ..formats.files import replacing
+    from ..io.files import replacing
 
     path = options.out
     if path is None:

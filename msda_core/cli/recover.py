@@ -11,9 +11,9 @@ from .arguments import MODEL_HELP, PRIORS_HELP, add_distance, add_inputs, add_ou
 from .output import Tally, check_replaceable, results_file, with_progress
 
 if TYPE_CHECKING:
-    from ..formats.drawing import Drawing
-    from ..formats.recovery import Recovery
+    from ..drawing import Drawing
     from ..recovering import Pair
+    from ..recovery import Recovery
 
     Shapes = Iterator[tuple[Drawing, Recovery]]
 
@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from ..formats.reading import stream_drawings
+    from ..io.reading import stream_drawings
     from ..recovering import with_recoveries
 
     pairs = with_recoveries(
@@ -56,7 +56,7 @@ def run(options: Namespace) -> int:
 
 
 def _counted(pairs: "Iterable[Pair]", tally: Tally) -> "Iterator[Pair]":
-    from ..formats.recovery import Failure
+    from ..recovery import Failure
 
     for drawing, result in pairs:
         if isinstance(result, Failure):
@@ -69,8 +69,8 @@ def _counted(pairs: "Iterable[Pair]", tally: Tally) -> "Iterator[Pair]":
 
 def _shapes(pairs: "Iterable[Pair]") -> "Shapes":
     """A mesh has no field for a doubt, so it goes to standard error."""
-    from ..formats.drawing import Drawing
-    from ..formats.recovery import Recovery
+    from ..drawing import Drawing
+    from ..recovery import Recovery
 
     for drawing, result in pairs:
         if isinstance(drawing, Drawing) and isinstance(result, Recovery):
@@ -80,14 +80,14 @@ def _shapes(pairs: "Iterable[Pair]") -> "Shapes":
 
 
 def _write_json(pairs: "Iterable[Pair]", options: Namespace) -> None:
-    from ..formats.files import json_line
+    from ..io.files import json_line
 
     with results_file(options, '{"format":"msda-recovery/') as file:
         file.writelines(json_line(result.to_json()) for _, result in pairs)
 
 
 def _write_obj(shapes: "Shapes", options: Namespace) -> None:
-    from ..saving.meshes import mesh_of, obj_text
+    from ..io.meshes import mesh_of, obj_text
 
     written = 0
     with results_file(options, opening=None) as file:
@@ -98,7 +98,7 @@ def _write_obj(shapes: "Shapes", options: Namespace) -> None:
 
 def _write_ply(shapes: "Shapes", options: Namespace) -> None:
     """The format holds one mesh, so several drawings give numbered files."""
-    from ..saving.meshes import mesh_of, ply_text
+    from ..io.meshes import mesh_of, ply_text
 
     first = list(islice(shapes, 2))
     for number, (drawing, recovery) in enumerate(chain(first, shapes), 1):
@@ -108,8 +108,8 @@ def _write_ply(shapes: "Shapes", options: Namespace) -> None:
 
 
 def _write_picture(shapes: "Shapes", options: Namespace) -> None:
-    from ..formats.files import replacing
-    from ..saving.picture import save_picture
+    from ..io.files import replacing
+    from ..report.picture import save_picture
 
     check_replaceable(options, opening=None)
     shown = list(islice(shapes, MOST_IN_PICTURE + 1))

@@ -60,11 +60,11 @@ def _seed(text: str) -> int:
 
 
 def run(options: Namespace) -> int:
-    from ..formats.recovery import Failure
+    from ..behaviour.observer import NOISE
+    from ..recovery import Failure
     from ..report.document import ReportFile, rendered
     from ..report.runs import gather
     from ..report.stimulus_report import stimulus_report
-    from ..studies.observer import NOISE
 
     file = options.out and ReportFile(options.out, options.overwrite)
     gathered, tally = gather(options.inputs, options.model, options.seed, options.distance), Tally()

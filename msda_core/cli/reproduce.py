@@ -32,13 +32,13 @@ def run(options: Namespace) -> int:
     for name, recipe in EXPORTS.items():
         if not (path := getattr(options, name)).exists():
             raise MsdaError(f"{path} does not exist. To make it: msda_export {recipe} --out {path}")
-    from ..formats.reading import read_drawings
+    from ..behaviour.stimuli import StimulusSet
+    from ..io.reading import read_drawings
+    from ..paper.published import is_paper_set
+    from ..paper.report import reproduction_report
+    from ..paper.reproduction import QUICK, Protocol, reproduce, split_cuboids
     from ..report.document import REPORT, ReportFile
-    from ..report.paper_figures import reproduction_report
     from ..report.runs import run_models
-    from ..studies.published import is_paper_set
-    from ..studies.reproduction import QUICK, Protocol, reproduce, split_cuboids
-    from ..studies.stimuli import StimulusSet
 
     file = ReportFile(options.out / REPORT, options.overwrite)
     cuboids, stimuli = read_drawings(options.cuboids), StimulusSet.read(options.paper)

@@ -31,8 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from ..formats.reading import every_drawing
-    from ..formats.truth import stream_with_objects
+    from ..io.reading import every_drawing
+    from ..io.whole_objects import stream_with_objects
     from ..training.train import train
 
     settings = {name: value for name, value in vars(options).items() if name not in ("run", "inputs")}

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..figures.batch import Batch
-from ..formats.drawing import Floats, Indices, Mask
+from ..array_types import Floats, Indices, Mask
+from ..batching.batch import Batch
+from ..geometry.vectors import cross, dot, unit
 from .half_edges import HalfEdges
-from .vectors import cross, dot, unit
 
 MOST_SIDES = 32
 MOST_DEGREE = 16

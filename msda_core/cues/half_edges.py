@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..figures.batch import Batch
-from ..formats.drawing import Floats, Indices
+from ..array_types import Floats, Indices
+from ..batching.batch import Batch
+from ..geometry.vectors import cross_2d
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +78,6 @@ def cycle_labels(successor: Indices) -> Indices:
         labels = np.minimum(labels, labels[rows, successor])
         successor = successor[rows, successor]
     return labels
-
-
-def cross_2d(a: Floats, b: Floats) -> Floats:
-    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
 
 
 def _sum_by(labels: Indices, values: Any) -> Floats:

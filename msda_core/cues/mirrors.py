@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..figures.batch import Batch
-from ..formats.drawing import Floats, Indices, Mask
-from .vectors import cross, dot, unit
+from ..array_types import Floats, Indices, Mask
+from ..batching.batch import Batch
+from ..geometry.vectors import cross, dot, unit
 
 UNPAIRED = -1
 FEWEST_PAIRED = 4  # vertices: any one pair has a mirror plane
@@ -21,7 +21,7 @@ WEAKEST_MATCH = 0.03
 
 
 @dataclass(frozen=True, eq=False)
-class Mirrors:
+class MirrorProposals:
     """K proposals for each drawing, best first."""
 
     partners: Indices  # (B, K, N): a vertex's mirror image: itself if on the plane, or UNPAIRED
@@ -36,7 +36,7 @@ def has_partner(partners: Indices) -> Mask:
 
 def propose_mirrors(
     batch: Batch, z: Floats, depth_slack: Floats, image_slacks: tuple[float, ...], count: int, tries: int = 12
-) -> Mirrors:
+) -> MirrorProposals:
     """`depth_slack` (B,) is how wrong `z` may be. There is one round of matching for each image slack."""
     points, adjacency = batch.points(z), batch.adjacency().astype(np.float32)
     partners = _seeds(batch, points, depth_slack, tries)
@@ -57,7 +57,7 @@ def propose_mirrors(
     distinct = shared <= 0.6 * paired.sum(2)[:, None]
     chosen, scores = _best_of_each_kind(scores * (paired.sum(2) >= FEWEST_PAIRED), distinct, count)
     rows = np.arange(len(batch))[:, None]
-    return Mirrors(
+    return MirrorProposals(
         np.where(scores[..., None] > 0, partners[rows, chosen], UNPAIRED), planes[rows, chosen], scores
     )
 

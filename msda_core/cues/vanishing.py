@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from ..figures.batch import Batch
-from ..formats.drawing import Floats, Indices
+from ..array_types import Floats, Indices
+from ..batching.batch import Batch
+from ..geometry.vectors import cross, dot, lengths, unit
 from .half_edges import HalfEdges
-from .vectors import cross, dot, length, unit
 
 STEEPEST = 1.5  # radians; lines that meet still nearer the line of sight meet at the object, not far away
 SAME_LINE = 1e-4
@@ -89,7 +89,7 @@ def vanishing(batch: Batch, half: HalfEdges) -> Vanishing:
 def rise(batch: Batch, half: HalfEdges, cues: Vanishing, slant: Floats) -> Floats:
     """(B, H): how much nearer the head is than the tail at this slant, for an edge about z = 0."""
     along = dot(half.step, cues.across[..., :2]) * np.tan(slant) - dot(half.step, cues.sight[..., :2])
-    return along / length(half.at(batch.rays, half.tail) + half.at(batch.rays, half.head)) * 2
+    return along / lengths(half.at(batch.rays, half.tail) + half.at(batch.rays, half.head)) * 2
 
 
 def _best_agreement(slants: Floats) -> tuple[Floats, Floats, Floats, Indices]:

@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
+from ..array_types import Floats
 from ..arrays import Backend
-from ..figures.batch import Batch
-from ..formats.drawing import Floats
-from ..formats.recovery import Structure
+from ..batching.batch import Batch
+from ..recovery import Structure
 
 
 @dataclass(frozen=True, eq=False)

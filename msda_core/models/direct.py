@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..arrays import Backend
-from ..figures.batch import Batch
-from ..figures.convexity import dome
+from ..batching.batch import Batch
+from ..batching.convexity import dome
 from ..priors.catalogue import Theory
 from ..solving.search import lowest_cost, starting_depths
 from .base import Estimate, Model

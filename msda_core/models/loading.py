@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from ..errors import MsdaError
-from ..formats.weights import read_weights
+from ..io.weights import read_weights
 from ..options import MODELS
 from ..priors.catalogue import Theory
 from .base import Model

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..arrays import Array, Backend, namespace
-from ..formats.weights import Weights
+from ..io.weights import Weights
 from .base import Model
 
 Parameters = Mapping[str, Array]

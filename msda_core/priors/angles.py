@@ -2,17 +2,20 @@
 
 import math
 
+from ..array_types import Floats
 from ..arrays import Array, namespace, zeros
-from ..figures.batch import Batch
-from ..formats.drawing import Floats
-from .base import Measure, Prior, Terms, dot, unit, weighted_mean
+from ..batching.batch import Batch
+from .base import Measure, Prior, Terms
+from .components import component_dot, inverse_lengths, weighted_mean
 
 
-def corner_angles(points: Array) -> tuple[Array, Array]:
+def _angles_and_gradient(points: Array) -> tuple[Array, Array]:
     """The angle (B, T) at the first of three points, and its gradient (3, 3, B, T)."""
     xp = namespace(points)
-    arms, inverse_length = unit(points[:, 1:] - points[:, :1])
-    cosine = dot(arms[:, 0], arms[:, 1]).clip(-1 + 1e-7, 1 - 1e-7)
+    arms = points[:, 1:] - points[:, :1]
+    inverse_length = inverse_lengths(arms)
+    arms = arms * inverse_length
+    cosine = component_dot(arms[:, 0], arms[:, 1]).clip(-1 + 1e-7, 1 - 1e-7)
     gradient = zeros(points, points.shape)
     scale = inverse_length / xp.sqrt(1 - cosine * cosine)
     gradient[:, 1] = (cosine * arms[:, 0] - arms[:, 1]) * scale[0]
@@ -33,11 +36,11 @@ class EqualAngles(AtEveryCorner):
     parameter_count = 1
 
     def measure(self, points: Array, parameters: Array) -> Measure:
-        angles, gradient = corner_angles(points)
+        angles, gradient = _angles_and_gradient(points)
         return Measure(angles - parameters, gradient[:, :, None], zeros(angles, (1, 1, 1, 1)) - 1)
 
     def fit_parameters(self, points: Array, weights: Array) -> Array:
-        return weighted_mean(corner_angles(points)[0], weights)[:, None]
+        return weighted_mean(_angles_and_gradient(points)[0], weights)[:, None]
 
 
 class RightAngles(AtEveryCorner):
@@ -46,5 +49,5 @@ class RightAngles(AtEveryCorner):
     name = "perpendicular"
 
     def measure(self, points: Array, parameters: Array) -> Measure:
-        angles, gradient = corner_angles(points)
+        angles, gradient = _angles_and_gradient(points)
         return Measure(angles[None] - math.pi / 2, gradient[:, :, None])

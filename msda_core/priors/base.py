@@ -7,11 +7,9 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, namespace, zeros
-from ..figures.batch import Batch
-from ..formats.drawing import Floats
-
-TINY = 1e-18
+from ..array_types import Floats
+from ..arrays import Array, zeros
+from ..batching.batch import Batch
 
 
 class Measure(NamedTuple):
@@ -70,29 +68,7 @@ class Terms:
         return replace(self, weights=self.weights * factor)
 
 
-def joined(parts: Sequence[Terms]) -> Terms:
+def joined_terms(parts: Sequence[Terms]) -> Terms:
     """Terms of one prior, side by side."""
     vertices, weights = zip(*((item.vertices, item.weights) for item in parts), strict=True)
     return Terms(parts[0].prior, np.concatenate(vertices, axis=1), np.concatenate(weights, axis=1))
-
-
-def dot(a: Array, b: Array) -> Array:
-    return (a * b).sum(0)
-
-
-def cross(a: Array, b: Array) -> Array:
-    product = zeros(a, a.shape)
-    for axis in range(3):
-        product[axis] = a[axis - 2] * b[axis - 1] - a[axis - 1] * b[axis - 2]
-    return product
-
-
-def unit(vectors: Array) -> tuple[Array, Array]:
-    """Directions, and one over the lengths."""
-    inverse_length = 1 / namespace(vectors).sqrt(dot(vectors, vectors) + TINY)
-    return vectors * inverse_length, inverse_length
-
-
-def weighted_mean(values: Array, weights: Array) -> Array:
-    """Over the last axis."""
-    return (values * weights).sum(-1) / (weights.sum(-1) + TINY)

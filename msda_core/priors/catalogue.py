@@ -6,17 +6,25 @@ from difflib import get_close_matches
 
 import numpy as np
 
+from ..array_types import Floats
+from ..batching.batch import Batch
 from ..errors import MsdaError
-from ..figures.batch import Batch
-from ..formats.drawing import Floats
 from .angles import EqualAngles, RightAngles
 from .base import Prior, Terms
 from .compactness import Compactness
 from .edges import EqualEdges, ParallelEdges
 from .planarity import Planarity
-from .symmetry import Mirror
+from .symmetry import MirrorSymmetry
 
-BUILT_IN = (EqualAngles(), Mirror(), Planarity(), Compactness(), ParallelEdges(), RightAngles(), EqualEdges())
+BUILT_IN = (
+    EqualAngles(),
+    MirrorSymmetry(),
+    Planarity(),
+    Compactness(),
+    ParallelEdges(),
+    RightAngles(),
+    EqualEdges(),
+)
 WEIGHT_RANGE = (1e-6, 1e6)
 
 PriorChoice = str | Mapping[str, float] | Mapping[Prior, float] | Mapping[str | Prior, float]

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ..array_types import Floats
 from ..arrays import Array, zeros
-from ..figures.batch import Batch
-from ..formats.drawing import Floats
-from .base import TINY, Measure, Prior, Terms, cross, dot
+from ..batching.batch import Batch
+from .base import Measure, Prior, Terms
+from .components import TINY, component_cross, component_dot
 
 REGULAR = 432  # makes the measure 1 for a regular tetrahedron
 
@@ -30,11 +31,11 @@ class Compactness(Prior):
     def measure(self, points: Array, parameters: Array) -> Measure:
         arms = points[:, 1:] - points[:, :1]
         by_volume = zeros(points, points.shape)
-        by_volume[:, 1:] = normals = cross(arms[:, [1, 2, 0]], arms[:, [2, 0, 1]])
+        by_volume[:, 1:] = normals = component_cross(arms[:, [1, 2, 0]], arms[:, [2, 0, 1]])
         by_volume[:, 0] = -normals.sum(1)
-        volume = dot(arms[:, 0], normals[:, 0])  # six times over
+        volume = component_dot(arms[:, 0], normals[:, 0])  # six times over
         offsets = points - points.mean(1)[:, None]
-        surface = 4 * dot(offsets, offsets).sum(0) + TINY**0.5
+        surface = 4 * component_dot(offsets, offsets).sum(0) + TINY**0.5
         scale = REGULAR / surface**3
         gradient = scale * volume * (24 * volume / surface * offsets - 2 * by_volume)
         return Measure((1 - scale * volume**2)[None], gradient[:, :, None])

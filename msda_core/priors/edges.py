@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from ..array_types import Floats, Indices
 from ..arrays import Array, namespace, zeros
+from ..batching.batch import Batch
 from ..cues.half_edges import half_edges
 from ..cues.vanishing import vanishing
-from ..figures.batch import Batch
-from ..formats.drawing import Floats, Indices
-from .base import Measure, Prior, Terms, unit, weighted_mean
+from .base import Measure, Prior, Terms
+from .components import inverse_lengths, weighted_mean
 
 
 class ParallelEdges(Prior):
@@ -23,7 +24,9 @@ class ParallelEdges(Prior):
         return [parallel_terms(batch, 0 * guess, cues.partner, cues.agreeing * 1.0).packed()]
 
     def measure(self, points: Array, parameters: Array) -> Measure:
-        directions, inverse_length = unit(points[:, 1::2] - points[:, ::2])
+        directions = points[:, 1::2] - points[:, ::2]
+        inverse_length = inverse_lengths(directions)
+        directions = directions * inverse_length
         # A direction moves only across itself.
         by_head = -directions[:, :, None] * directions.swapaxes(0, 1)
         for axis in range(3):
@@ -54,12 +57,14 @@ class EqualEdges(Prior):
         return [Terms(self, batch.edges, batch.edge_mask * 1.0)]
 
     def measure(self, points: Array, parameters: Array) -> Measure:
-        direction, inverse_length = unit(points[:, 1] - points[:, 0])
+        direction = points[:, 1] - points[:, 0]
+        inverse_length = inverse_lengths(direction)
+        direction = direction * inverse_length
         xp = namespace(points)
         by_head = direction * inverse_length
         gradient = xp.stack([-by_head, by_head], axis=1)[:, :, None]
         return Measure(-xp.log(inverse_length) - parameters, gradient, zeros(points, (1, 1, 1, 1)) - 1)
 
     def fit_parameters(self, points: Array, weights: Array) -> Array:
-        _, inverse_length = unit(points[:, 1] - points[:, 0])
+        inverse_length = inverse_lengths(points[:, 1] - points[:, 0])
         return -weighted_mean(namespace(points).log(inverse_length), weights)[:, None]

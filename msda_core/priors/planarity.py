@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from ..array_types import Floats
 from ..arrays import Array, zeros
+from ..batching.batch import Batch, padded_rows
 from ..cues.faces import find_faces, flat_circuits
 from ..cues.half_edges import half_edges
-from ..figures.batch import Batch, padded_rows
-from ..formats.drawing import Floats
-from .base import Measure, Prior, Terms, cross, dot, unit
+from .base import Measure, Prior, Terms
+from .components import component_cross, component_dot, inverse_lengths
 
 
 class Planarity(Prior):
@@ -23,9 +24,11 @@ class Planarity(Prior):
         return [_along_rings(find_faces(batch, half_edges(batch), guess))]
 
     def measure(self, points: Array, parameters: Array) -> Measure:
-        steps, inverse_length = unit(points[:, 1:] - points[:, :-1])
-        normals = cross(steps[:, [1, 2, 0]], steps[:, [2, 0, 1]])
-        volume = dot(steps[:, 0], normals[:, 0])
+        steps = points[:, 1:] - points[:, :-1]
+        inverse_length = inverse_lengths(steps)
+        steps = steps * inverse_length
+        normals = component_cross(steps[:, [1, 2, 0]], steps[:, [2, 0, 1]])
+        volume = component_dot(steps[:, 0], normals[:, 0])
         by_step = (normals - volume * steps) * inverse_length
         gradient = zeros(points, points.shape)
         gradient[:, 1:] = by_step

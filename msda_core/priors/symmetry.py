@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..array_types import Floats, Indices
 from ..arrays import Array, namespace, row_numbers, zeros
+from ..batching.batch import Batch
 from ..cues.mirrors import UNPAIRED, propose_mirrors
-from ..figures.batch import Batch
-from ..formats.drawing import Floats, Indices
-from .base import Measure, Prior, Terms, dot, unit, weighted_mean
+from ..geometry.vectors import reflected
+from .base import Measure, Prior, Terms
+from .components import component_dot, inverse_lengths, weighted_mean
 
 
-class Mirror(Prior):
+class MirrorSymmetry(Prior):
     """Two points reflect onto each other; a point paired with itself lies on the plane.
 
     The parameters are the plane's normal, of any length, and its offset along the unit normal.
@@ -32,9 +34,11 @@ class Mirror(Prior):
         return [replace(mirror_terms(partners), start=start)]
 
     def measure(self, points: Array, parameters: Array) -> Measure:
-        normal, inverse_length = unit(parameters[:3])
+        normal = parameters[:3]
+        inverse_length = inverse_lengths(normal)
+        normal = normal * inverse_length
         first, second = points[:, 0], points[:, 1]
-        height = dot(first, normal) - parameters[3]
+        height = component_dot(first, normal) - parameters[3]
         identity = zeros(points, (3, 3, 1, 1))
         for axis in range(3):
             identity[axis, axis] = 1
@@ -42,7 +46,7 @@ class Mirror(Prior):
         gradient = zeros(points, (3, 2, 3, *height.shape))
         gradient[:, 0] = identity - 2 * along
         gradient[:, 1] = -identity
-        across = first - dot(first, normal) * normal
+        across = first - component_dot(first, normal) * normal
         by_parameter = zeros(points, (4, 3, *height.shape))
         by_parameter[:3] = -2 * inverse_length * (across[:, None] * normal + height * (identity - along))
         by_parameter[3] = 2 * normal
@@ -51,12 +55,12 @@ class Mirror(Prior):
     def fit_parameters(self, points: Array, weights: Array) -> Array:
         xp = namespace(points)
         spans = points[:, 0] - points[:, 1]
-        widest = xp.argmax(dot(spans, spans) * weights, axis=1)[:, None]
-        sides = xp.sign(dot(spans, spans[:, row_numbers(weights), widest]))
+        widest = xp.argmax(component_dot(spans, spans) * weights, axis=1)[:, None]
+        sides = xp.sign(component_dot(spans, spans[:, row_numbers(weights), widest]))
         summed = (spans * sides * weights).sum(2)
         summed[0] += 1e-6  # a drawing with no pairs still gets a plane
-        normal, _ = unit(summed)
-        offset = weighted_mean(dot(points[:, 0] + points[:, 1], normal[..., None]), weights) / 2
+        normal = summed * inverse_lengths(summed)
+        offset = weighted_mean(component_dot(points[:, 0] + points[:, 1], normal[..., None]), weights) / 2
         return xp.concat([normal, offset[None]]).T
 
 
@@ -64,7 +68,7 @@ def mirror_terms(partners: Indices) -> Terms:
     """One term for each pair in `partners` (B, N), and for each vertex on the plane."""
     own = np.broadcast_to(np.arange(partners.shape[1]), partners.shape)
     pairs = np.stack([own, np.maximum(partners, 0)], axis=2)
-    return Terms(Mirror(), pairs, (partners >= own) * 1.0).packed()
+    return Terms(MirrorSymmetry(), pairs, (partners >= own) * 1.0).packed()
 
 
 def mirrored_depths(batch: Batch, partners: Indices, planes: Floats, guess: Floats) -> Floats:
@@ -83,10 +87,4 @@ def mirrored_depths(batch: Batch, partners: Indices, planes: Floats, guess: Floa
 def fitted_planes(points: Floats, partners: Indices) -> Floats:
     """(B, 4), for points (B, N, 3)."""
     pairs = np.stack([points, points[np.arange(len(points))[:, None], partners]])
-    return Mirror().fit_parameters(pairs.transpose(3, 0, 1, 2), (partners != UNPAIRED) * 1.0)
-
-
-def reflected(points: Floats, planes: Floats) -> Floats:
-    """Points (..., N, 3) in planes (..., 4)."""
-    normals = planes[..., None, :3]
-    return points - 2 * (points @ normals.swapaxes(-1, -2) - planes[..., None, 3:]) * normals
+    return MirrorSymmetry().fit_parameters(pairs.transpose(3, 0, 1, 2), (partners != UNPAIRED) * 1.0)

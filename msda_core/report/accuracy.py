@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..formats.drawing import Drawing
-from ..formats.recovery import Failure, Recovery
+from ..behaviour.levels import natural_order
+from ..drawing import Drawing
+from ..io.spreadsheets import Row
+from ..recovery import Failure, Recovery
 from ..scoring.scores import Score, summarise
-from ..studies.levels import natural_order
 from .document import Notice, Part, Plot, Section, Table
 from .plots import GREY, MOST_LEVELS, label_levels, legend_beside, line_styles, panels
 from .runs import Run
-from .spreadsheets import Row
 
 FIELDS = ("block", "view")
 SUMMARIES = ("depth_error", "depth_error_p90", "worse_than_flat", "angle_error", "sda", "true_sda")

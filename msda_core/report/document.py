@@ -12,9 +12,9 @@ from urllib.parse import quote
 from matplotlib.figure import Figure
 
 from .. import __version__
-from .destination import Destination
+from ..io.destination import Destination
+from ..io.spreadsheets import Row, columns_of, csv_bytes, is_missing
 from .plots import drawn
-from .spreadsheets import Row, columns_of, csv_bytes, is_missing
 
 ASSETS = Path(__file__).with_name("page")
 OPEN_ROWS, MOST_ROWS = 16, 300

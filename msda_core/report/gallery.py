@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ..array_types import Floats
+from ..drawing import Drawing
 from ..errors import DrawingError
-from ..formats.drawing import Drawing, Floats
-from ..formats.recovery import Failure, Recovery
+from ..recovery import Failure, Recovery
 from ..scoring.depth import aligned
 from ..scoring.scores import Score
 from .document import Markup, Section, asset

@@ -6,20 +6,13 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..studies.agreement import (
-    ALPHA,
-    DIRECTIONS,
-    MOST_EXACT,
-    People,
-    agreements,
-    least_significant_rho,
-)
-from ..studies.published import published
-from ..studies.study import Findings
+from ..behaviour.agreement import ALPHA, DIRECTIONS, MOST_EXACT, People, agreements, least_significant_rho
+from ..behaviour.study import Findings
+from ..io.spreadsheets import Row
+from ..paper.published import published
 from .document import Notice, Part, Plot, Section, Table
 from .plots import COLOURS, GREY, PEOPLE, legend_beside, panels
 from .predictions import LABELS
-from .spreadsheets import Row
 
 
 def published_people_section(findings: Sequence[Findings]) -> Section:

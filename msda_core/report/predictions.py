@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..studies.controls import MEANINGS
-from ..studies.study import Findings, Study
+from ..behaviour.controls import MEANINGS
+from ..behaviour.study import Findings, Study
+from ..io.spreadsheets import Row
 from .document import Notice, Part, Plot, Section, Table
 from .plots import MOST_LEVELS, label_levels, legend_beside, line_styles, panels
-from .spreadsheets import Row
 
 FACTORS = ("block", "rotation")
 CONSTANCY = ("paper_measure", "mean_distance", "rms_angle")

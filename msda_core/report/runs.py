@@ -6,10 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..behaviour.sources import Shapes, Source
+from ..behaviour.stimuli import StimulusSet, foils_in
+from ..drawing import Drawing
 from ..errors import DrawingError, MsdaError
-from ..formats.drawing import Drawing
-from ..formats.export_folder import DRAWINGS, MANIFEST, RECOVERIES
-from ..formats.reading import (
+from ..io.export_folder import DRAWINGS, MANIFEST, RECOVERIES
+from ..io.reading import (
     JSON_SUFFIXES,
     Unreadable,
     input_files,
@@ -17,13 +19,11 @@ from ..formats.reading import (
     stream_drawings,
     stream_recoveries,
 )
-from ..formats.recovery import Failure, Recovery
 from ..options import DEFAULT_MODEL
 from ..recovering import recover_stream
+from ..recovery import Failure, Recovery
 from ..scoring.evaluation import with_stored_recoveries
 from ..scoring.scores import Score, score
-from ..studies.sources import Shapes, Source
-from ..studies.stimuli import StimulusSet, foils_in
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,10 @@
 """The report on a set of drawings and its recoveries."""
 
-from ..studies.controls import controls
-from ..studies.observer import NOISE
-from ..studies.published import is_paper_set
-from ..studies.study import Study
-from ..studies.trials import design, even_sample
+from ..behaviour.controls import controls
+from ..behaviour.observer import NOISE
+from ..behaviour.study import Study
+from ..behaviour.trials import design, even_sample
+from ..paper.published import is_paper_set
 from .accuracy import accuracy_section
 from .document import Document, Notice, Section
 from .gallery import gallery_section

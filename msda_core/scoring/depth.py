@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..array_types import Floats
 from ..errors import DrawingError
-from ..formats.drawing import Floats
 
 FLAT = 1e-6  # a spread of depth, over the drawing's size, that is only rounding
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from ..drawing import Drawing
 from ..errors import DrawingError, MsdaError
-from ..formats.drawing import Drawing
-from ..formats.reading import Unreadable, stream_recoveries
-from ..formats.recovery import Failure, Provenance, Recovery
+from ..io.reading import Unreadable, stream_recoveries
 from ..recovering import Pair
+from ..recovery import Failure, Provenance, Recovery
 from .scores import Score, score, summarise
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..formats.corners import angles_at, corners
-from ..formats.drawing import Drawing
-from ..formats.recovery import Recovery
+from ..drawing import Drawing
+from ..geometry.corners import angles_at, corners
+from ..recovery import Recovery
 from .depth import depth_error
 from .structure import StructureScore, score_structure, summarise_structure
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..formats.drawing import Drawing, Floats
-from ..formats.recovery import MirrorPlane, Recovery
-from ..formats.truth import whole_object
-from ..priors.symmetry import reflected
+from ..array_types import Floats
+from ..drawing import Drawing
+from ..geometry.vectors import reflected
+from ..io.whole_objects import whole_object
+from ..recovery import MirrorPlane, Recovery
 
 # As shares of the true visible shape's RMS radius.
 PAIR_TOLERANCE = 0.05

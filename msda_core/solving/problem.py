@@ -7,8 +7,9 @@ from itertools import accumulate
 import numpy as np
 
 from ..arrays import Array, Backend, beside, namespace, row_numbers, scatter_sum, zeros
-from ..figures.batch import Batch
-from ..priors.base import Measure, Prior, Terms, dot
+from ..batching.batch import Batch
+from ..priors.base import Measure, Prior, Terms
+from ..priors.components import component_dot
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +122,7 @@ def _slopes(group: Group, measure: Measure, with_image: bool) -> Array:
     vertices, parameters = len(group.vertices), group.prior.parameter_count
     moving = 3 * vertices if with_image else vertices
     slopes = zeros(group.weights, (moving + parameters + 1, *measure.residuals.shape))
-    slopes[:vertices] = dot(measure.by_point, group.rays[:, :, None])
+    slopes[:vertices] = component_dot(measure.by_point, group.rays[:, :, None])
     if with_image:
         slopes[vertices : 2 * vertices] = measure.by_point[0]
         slopes[2 * vertices : moving] = measure.by_point[1]

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ..array_types import Floats
 from ..arrays import Backend, to_numpy
-from ..figures.batch import Batch
-from ..figures.convexity import convexity_weights, made_convex
-from ..formats.drawing import Floats
+from ..batching.batch import Batch
+from ..batching.convexity import convexity_weights, made_convex
 from ..priors.base import Terms
 from .minimise import minimise
 from .problem import Problem

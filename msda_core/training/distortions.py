@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..formats.drawing import Floats
+from ..array_types import Floats
 from .supervised_examples import Example
 
 SHEARED_BOXY, SHEARED_OTHER = 0.25, 0.04

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..batching.limits import checked_shape
+from ..drawing import Drawing
 from ..errors import DrawingError
-from ..figures.limits import checked_shape
-from ..formats.drawing import Drawing
 
 
 def usable(drawings: Iterable[Drawing], max_vertices: int) -> tuple[list[Drawing], list[str]]:

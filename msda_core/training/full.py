@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from ..array_types import Indices
 from ..arrays import Backend, to_numpy
 from ..cues.half_edges import HalfEdges, half_edges
 from ..cues.mirrors import UNPAIRED
 from ..cues.vanishing import vanishing
-from ..formats.drawing import Indices
 from ..models.full import network
 from ..models.full.belief import LEAST_VARIANCE, Belief, Hint, make_hint, vertex_roles
 from ..models.full.graph import LOCAL_PRIORS, local_terms, make_graph

@@ -8,9 +8,9 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 from tqdm import tqdm
 
+from ..array_types import Floats, Indices
 from ..arrays import choose_backend
 from ..cues.mirrors import UNPAIRED
-from ..formats.drawing import Floats, Indices
 from ..models.full.candidates import Candidates
 from ..models.full.judge import ERROR_FLOOR, LEAST_ERROR, judge_shapes, verdicts
 from ..models.full.network import Sizes

@@ -14,9 +14,9 @@ import torch
 from torch.optim import Optimizer
 from tqdm import tqdm
 
+from ..array_types import Indices
 from ..errors import MsdaError
-from ..formats.drawing import Indices
-from ..formats.files import replacing
+from ..io.files import replacing
 
 CHECKPOINT_FORMAT = "msda-checkpoint/1"
 CHECKPOINT_SECONDS = 60

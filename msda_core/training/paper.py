@@ -6,9 +6,10 @@ from dataclasses import asdict
 import numpy as np
 import torch
 
+from ..array_types import Indices
 from ..arrays import Backend, to_numpy
-from ..figures.batch import Batch, make_batch
-from ..formats.drawing import Drawing, Indices
+from ..batching.batch import Batch, make_batch
+from ..drawing import Drawing
 from ..models.paper.inputs import FIRST_Z_SCATTER, Inputs, connections_with_hidden
 from ..models.paper.layers import Sizes
 from ..models.paper.modules import PaperNetwork

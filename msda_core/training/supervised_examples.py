@@ -6,15 +6,16 @@ from itertools import compress
 
 import numpy as np
 
+from ..array_types import Floats, Indices
+from ..batching.batch import Batch, make_batch
+from ..batching.limits import checked_shape
 from ..cues.mirrors import FEWEST_PAIRED, UNPAIRED, has_partner
+from ..drawing import Drawing
 from ..errors import DrawingError
-from ..figures.batch import Batch, make_batch
-from ..figures.limits import checked_shape
-from ..figures.parts import largest_part, only
-from ..formats.corners import corner_angles
-from ..formats.drawing import Drawing, Floats, Indices
-from ..formats.truth import whole_object
-from ..priors.symmetry import reflected
+from ..geometry.corners import corner_angles
+from ..geometry.graphs import largest_part, subdrawing
+from ..geometry.vectors import reflected
+from ..io.whole_objects import whole_object
 
 MOST_VERTICES = 64  # larger drawings cost much and teach little more
 JUDGE_EVERY = 12
@@ -95,7 +96,7 @@ def show(examples: Sequence[Example], rng: np.random.Generator) -> Shown:
 
 def _trimmed(drawing: Drawing, largest_part_only: bool) -> tuple[Drawing, Floats]:
     kept = largest_part(drawing) if largest_part_only else np.ones(len(drawing.vertices), dtype=bool)
-    return only(drawing, kept), drawing.true_z()[kept]
+    return subdrawing(drawing, kept), drawing.true_z()[kept]
 
 
 def _true_depth(batch: Batch, depths: Sequence[Floats]) -> Floats:

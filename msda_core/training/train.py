@@ -9,9 +9,9 @@ from typing import Any
 
 from .. import __version__
 from ..arrays import choose_backend
+from ..drawing import Drawing
 from ..errors import MsdaError
-from ..formats.drawing import Drawing
-from ..formats.weights import write_weights
+from ..io.weights import write_weights
 from ..models.full import network
 from ..models.paper import layers
 from ..priors.catalogue import PriorChoice, Theory

@@ -9,7 +9,7 @@ import pytest
 import blender_addon
 from blender_addon.panel import registration
 from blender_addon.panel.actions import recovering
-from blender_addon.solids.solid import Solid
+from msda_core.geometry.solid import Solid
 
 SQUARES = {"vertices": [[0, 0], [2, 0], [2, 2], [0, 2], [3, 1], [3, 3], [1, 3]]}
 SQUARES["edges"] = [[0, 1], [1, 2], [2, 3], [3, 0], [1, 4], [4, 5], [5, 2], [5, 6], [6, 3]]

@@ -10,10 +10,10 @@ import msda_core
 from blender_addon.comparison.grades import GRADES
 from blender_addon.comparison.objects import marks_of
 from blender_addon.comparison.shape import compare
+from blender_addon.panel import wording
 from blender_addon.panel.actions import live, recovering
-from blender_addon.panel.display import wording
-from msda_core.formats.recovery import MirrorPlane, Provenance, Recovery, Structure
 from msda_core.options import MODELS
+from msda_core.recovery import MirrorPlane, Provenance, Recovery, Structure
 
 
 @pytest.mark.parametrize("model", MODELS)

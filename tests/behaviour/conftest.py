@@ -10,8 +10,8 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
+from msda_core.behaviour.stimuli import StimulusSet
 from msda_core.cli import main
-from msda_core.studies.stimuli import StimulusSet
 
 ROOT = Path(__file__).resolve().parents[2]
 EXPORTS = {

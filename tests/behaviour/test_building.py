@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from msda_core.behaviour import jspsych
+from msda_core.behaviour.design import Design
+from msda_core.behaviour.settings import Settings, load_settings
 from msda_core.errors import MsdaError
-from msda_core.experiment import jspsych
-from msda_core.experiment.congruence import same_shape
-from msda_core.experiment.design import Design
-from msda_core.experiment.settings import Settings, load_settings
+from msda_core.geometry.congruence import same_shape
 
 
 @pytest.fixture

@@ -9,15 +9,16 @@ from scipy.spatial.transform import Rotation
 from scipy.stats import permutation_test, spearmanr
 
 from msda_core import recover
-from msda_core.studies import constancy, controls, observer
-from msda_core.studies.agreement import agreements, least_significant_rho, rank_correlation
-from msda_core.studies.levels import Factor
-from msda_core.studies.matching import Wireframe, shape_distance
-from msda_core.studies.published import is_paper_set, published
-from msda_core.studies.sources import Shapes, Source
-from msda_core.studies.stimuli import StimulusSet
-from msda_core.studies.study import Findings, Measured, Study
-from msda_core.studies.trials import design, even_sample
+from msda_core.behaviour import constancy, observer
+from msda_core.behaviour.agreement import agreements, least_significant_rho, rank_correlation
+from msda_core.behaviour.controls import controls
+from msda_core.behaviour.levels import Factor
+from msda_core.behaviour.matching import Wireframe, wireframe_distance
+from msda_core.behaviour.sources import Shapes, Source
+from msda_core.behaviour.stimuli import StimulusSet
+from msda_core.behaviour.study import Findings, Measured, Study
+from msda_core.behaviour.trials import design, even_sample
+from msda_core.paper.published import is_paper_set, published
 
 SEEDS = st.integers(0, 10_000)
 
@@ -93,9 +94,9 @@ def test_shape_distance_needs_no_correspondence_but_sees_a_mirror_image(seed):
     moved = (3 * Rotation.random(random_state=seed).apply(points) + 5)[order]
     bent = points + rng.normal(0, 0.03, points.shape)
     shape, mirrored, near = (Wireframe.of(own, edges, own) for own in (points, -points, bent))
-    assert shape_distance(shape, Wireframe.of(moved, np.argsort(order)[edges], moved)) < 1e-6
-    assert 0.005 < shape_distance(shape, near) < 0.08 < shape_distance(shape, mirrored)
-    assert shape_distance(shape, near) == pytest.approx(shape_distance(near, shape), rel=0.01)
+    assert wireframe_distance(shape, Wireframe.of(moved, np.argsort(order)[edges], moved)) < 1e-6
+    assert 0.005 < wireframe_distance(shape, near) < 0.08 < wireframe_distance(shape, mirrored)
+    assert wireframe_distance(shape, near) == pytest.approx(wireframe_distance(near, shape), rel=0.01)
 
 
 def test_only_true_depth_tells_mirror_images_apart(exports):

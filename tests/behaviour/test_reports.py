@@ -8,9 +8,9 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 from msda_core import load_model
+from msda_core.behaviour.controls import MEANINGS
 from msda_core.errors import MsdaError
-from msda_core.report.destination import Destination
-from msda_core.studies.controls import MEANINGS
+from msda_core.io.destination import Destination
 
 HOSTILE = '=1+1</script><img src=x onerror="document.title=1">$^$'
 

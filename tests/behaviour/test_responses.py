@@ -4,10 +4,10 @@ import io
 import openpyxl
 import pytest
 
+from msda_core.behaviour.responses import Layout
+from msda_core.behaviour.sittings import read_sittings
+from msda_core.behaviour.statistics import exclude_guessers
 from msda_core.errors import MsdaError
-from msda_core.experiment.responses import Layout
-from msda_core.experiment.sittings import read_sittings
-from msda_core.experiment.statistics import exclude_guessers
 
 HEADER = [
     "participant",

@@ -7,14 +7,14 @@ import pytest
 from scipy.special import expit, logit
 from scipy.stats import norm
 
-from msda_core.experiment import simulating, statistics
-from msda_core.experiment.design import Design
-from msda_core.experiment.mixed_model import Fit, fit_with_tests
-from msda_core.experiment.responses import Origin, Response
-from msda_core.experiment.settings import Settings
-from msda_core.experiment.sittings import Sitting
-from msda_core.studies.levels import Factor
-from msda_core.studies.published import published
+from msda_core.behaviour import simulating, statistics
+from msda_core.behaviour.design import Design
+from msda_core.behaviour.levels import Factor
+from msda_core.behaviour.mixed_model import Fit, fit_with_tests
+from msda_core.behaviour.responses import Origin, Response
+from msda_core.behaviour.settings import Settings
+from msda_core.behaviour.sittings import Sitting
+from msda_core.paper.published import published
 
 GLMER = """
 data <- read.csv(file("stdin"), colClasses = c("integer", rep("factor", 3)))

@@ -5,11 +5,11 @@ import pytest
 from hulls import CUBE, box, gem, view_of_hull
 
 from msda_core import Drawing, load_model, read_drawings, recover, recover_stream, score, summarise
+from msda_core.batching.batch import make_batch
 from msda_core.cues.faces import exposure, find_faces
 from msda_core.cues.half_edges import half_edges
 from msda_core.cues.mirrors import UNPAIRED, propose_mirrors
 from msda_core.cues.vanishing import rise, vanishing
-from msda_core.figures.batch import make_batch
 from msda_core.models.loading import SHIPPED_WEIGHTS
 
 HOUSE = np.concatenate([CUBE * [1, 1.3, 0.6], [[0, 1.3, 1.5], [0, -0.7, 1.5]]])

@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from msda_core import Drawing, MsdaError, read_drawings, stream_drawings
-from msda_core.formats.corners import distinct_edges
-from msda_core.formats.paper_form import connection_vector, paper_form
-from msda_core.importing.authors import EYE
+from msda_core.geometry.connections import connection_vector
+from msda_core.geometry.graphs import distinct_edges
+from msda_core.io.authors_pickles import EYE
+from msda_core.io.paper_form import paper_form
 
 TABLE = (
     "Name,x,y\nV0,0,0\nV1,2.5,0\nV2,1,-1.25\n\nEdge,Value,From,To\nE01,1,V0,V1\nE02,0,V0,V2\nE12,1,V1,V2\n"

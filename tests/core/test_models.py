@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from msda_core import Drawing, DrawingError, Failure, MsdaError, read_drawings, recover, recover_stream, score
-from msda_core.formats.corners import sda
+from msda_core.geometry.corners import sda
 from msda_core.models.base import Estimate, Model
 from msda_core.options import MODELS
 

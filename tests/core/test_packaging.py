@@ -29,7 +29,7 @@ def test_data_flows_one_way():
     ("code", "unwanted"),
     [
         ("import msda_core.cli", "numpy"),
-        ("import msda_core.formats.reading", "array_api_compat scipy torch tqdm"),
+        ("import msda_core.io.reading", "array_api_compat scipy torch tqdm"),
         (
             "import msda_core as m; m.recover(m.Drawing([[0,0],[1,0],[0,1]], [[0,1],[1,2]]))",
             "scipy torch tqdm",

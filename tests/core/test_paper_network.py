@@ -5,10 +5,10 @@ from hulls import box, gem
 
 from msda_core import read_drawings, recover_stream
 from msda_core.arrays import choose_backend
-from msda_core.figures.batch import make_batch
-from msda_core.formats.corners import sda
-from msda_core.formats.paper_form import connection_vector
-from msda_core.formats.weights import read_weights
+from msda_core.batching.batch import make_batch
+from msda_core.geometry.connections import connection_vector
+from msda_core.geometry.corners import sda
+from msda_core.io.weights import read_weights
 from msda_core.models.loading import SHIPPED_WEIGHTS
 from msda_core.models.paper import modules
 from msda_core.models.paper.inputs import Inputs, connections_with_hidden

@@ -7,8 +7,8 @@ from hulls import CUBE, box, gem, view_of_hull
 
 from msda_core import MsdaError, recover, score
 from msda_core.arrays import choose_backend
-from msda_core.figures.batch import make_batch
-from msda_core.figures.convexity import dome
+from msda_core.batching.batch import make_batch
+from msda_core.batching.convexity import dome
 from msda_core.options import PRIORS
 from msda_core.priors.catalogue import BUILT_IN, Theory
 from msda_core.solving.problem import Problem

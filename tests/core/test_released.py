@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from msda_core import load_model, read_drawings, recover, train
-from msda_core.formats.reading import stream_recoveries
+from msda_core.io.reading import stream_recoveries
 
 
 def records(path):

@@ -8,7 +8,7 @@ import pytest
 from hulls import box, gem
 
 from msda_core import MsdaError, load_model, recover, recover_stream, train
-from msda_core.formats.weights import read_weights, write_weights
+from msda_core.io.weights import read_weights, write_weights
 from msda_core.models.loading import SHIPPED_WEIGHTS
 from msda_core.training import loop
 from msda_core.training.paper import PaperCourse

@@ -17,11 +17,11 @@ from blender_addon.presets.files import load_preset
 from blender_addon.sets.stimulus import Stimulus
 from blender_addon.shapes.prisms import Box
 from blender_addon.shapes.recipes import build_solid
-from blender_addon.viewing.camera import Camera
+from blender_addon.viewing.cameras import read_camera
 from blender_addon.viewing.views import Pose
 from msda_core.errors import MsdaError
-from msda_core.formats.export_folder import read_manifest, stream_objects
-from msda_core.formats.reading import read_drawings
+from msda_core.io.export_folder import read_manifest, stream_objects
+from msda_core.io.reading import read_drawings
 
 SMALL = ["--preset", "cuboids", "--count", 5]
 
@@ -156,7 +156,7 @@ def test_one_object_through_a_scene_camera(scene, tmp_path):
         load_preset("novel"),
         tmp_path,
         stimulus=Stimulus("Cube", build_solid([Box()])),
-        camera=Camera.from_blender(scene.camera, scene),
+        camera=read_camera(scene.camera, scene),
         poses=(Pose("current", np.eye(4)),),
     )
     list(Export(job).steps())

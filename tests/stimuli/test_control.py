@@ -7,29 +7,29 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blender_addon.presets.files import load_preset
-from blender_addon.sets.building import build_stimulus
-from blender_addon.sets.planning import ObjectSet
-from blender_addon.shapes.prisms import Box
-from blender_addon.shapes.recipes import Step, build_solid
-from blender_addon.solids.likeness import (
+from blender_addon.meshes.conversion import refill, scratch_bmesh, solid_from_bmesh
+from blender_addon.meshes.likeness import (
     DistinctShapes,
     asymmetry,
     shape_distance,
     signature,
     signature_distance,
 )
-from blender_addon.solids.solid import Solid, refill, scratch_bmesh
-from blender_addon.viewing.rotations import random_rotation, rotation_matrix
+from blender_addon.presets.files import load_preset
+from blender_addon.sets.building import build_stimulus
+from blender_addon.sets.planning import ObjectSet
+from blender_addon.shapes.prisms import Box
+from blender_addon.shapes.recipes import Step, build_solid
 from msda_core import read_drawings
-from msda_core.figures.parts import part_labels
-from msda_core.formats.corners import sda
+from msda_core.geometry.corners import sda
+from msda_core.geometry.graphs import part_labels
+from msda_core.geometry.rotations import random_rotation, rotation_matrix
 
 
 def solid_in(record):
     with scratch_bmesh() as mesh:
         refill(mesh, np.array(record["vertices"]), record["faces"])
-        return Solid.from_bmesh(mesh)
+        return solid_from_bmesh(mesh)
 
 
 @given(st.sampled_from(["novel", "regular", "machined", "shepard_metzler"]), st.integers(0, 1000))

@@ -8,23 +8,24 @@ from mathutils import Matrix
 from PIL import Image
 from scipy.ndimage import binary_erosion, binary_fill_holes, distance_transform_edt
 
-from blender_addon.images.raster import line_coverage
-from blender_addon.images.rendering import depth_map, mask, render
+from blender_addon.meshes.conversion import write_solid
 from blender_addon.presets.files import load_preset
 from blender_addon.presets.schema import CameraSettings, ImageSettings
 from blender_addon.sets.building import build_stimulus
 from blender_addon.shapes.prisms import Box
 from blender_addon.shapes.recipes import build_solid
-from blender_addon.viewing.camera import Camera
-from blender_addon.viewing.rotations import rotation_matrix
+from blender_addon.viewing.cameras import preset_camera, write_camera
 from blender_addon.viewing.visibility import Occluder
+from msda_core.geometry.raster import line_coverage
+from msda_core.geometry.rendering import depth_map, render, silhouette
+from msda_core.geometry.rotations import rotation_matrix
 
 PORTRAIT = ImageSettings(150, 220)
 TURN = rotation_matrix((35, 15, 30))
 
 
-def shifted_sight(projection, solid=None):
-    camera = Camera.from_settings(CameraSettings(projection, 6, shift_x=0.1, shift_y=-0.15), PORTRAIT, 1.75)
+def shifted_view(projection, solid=None):
+    camera = preset_camera(CameraSettings(projection, 6, shift_x=0.1, shift_y=-0.15), PORTRAIT, 1.75)
     solid = solid or build_stimulus(load_preset("furniture"), 0, 1).solid
     return Occluder(solid).look(camera, TURN[None])[0]
 
@@ -36,12 +37,12 @@ def picture(path):
 
 @pytest.mark.parametrize("projection", ["perspective", "orthographic"])
 def test_the_outline_is_the_one_that_cycles_renders(scene, tmp_path, projection):
-    sight = shifted_sight(projection)
+    projected = shifted_view(projection)
     stimulus = bpy.data.objects.new("stimulus", bpy.data.meshes.new("stimulus"))
-    sight.solid.to_mesh(stimulus.data)
+    write_solid(stimulus.data, projected.solid)
     stimulus.matrix_world = Matrix(TURN.tolist())
     scene.collection.objects.link(stimulus)
-    sight.camera.to_blender(scene.camera)
+    write_camera(scene.camera, projected.camera)
     settings = scene.render
     settings.engine, settings.film_transparent, settings.filepath = "CYCLES", True, str(tmp_path / "a.png")
     settings.resolution_x, settings.resolution_y = PORTRAIT.width, PORTRAIT.height
@@ -49,38 +50,38 @@ def test_the_outline_is_the_one_that_cycles_renders(scene, tmp_path, projection)
     bpy.ops.render.render(write_still=True, scene=scene.name)
     expected = picture(tmp_path / "a.png")[..., 3] > 127
     assert expected.sum() > 1000
-    assert (expected != (mask(sight) > 0)).sum() <= 8
+    assert (expected != (silhouette(projected) > 0)).sum() <= 8
 
 
 @pytest.mark.parametrize("projection", ["perspective", "orthographic"])
 def test_depth_is_that_of_the_nearest_surface(projection):
-    sight = shifted_sight(projection, build_solid([Box()]))
-    depths = depth_map(sight)
-    assert (np.isfinite(depths) == (mask(sight) > 0)).all()
+    projected = shifted_view(projection, build_solid([Box()]))
+    depths = depth_map(projected)
+    assert (np.isfinite(depths) == (silhouette(projected) > 0)).all()
     row, column = np.nonzero(np.isfinite(depths))
-    left, right, bottom, top = np.array(sight.camera.window) * (6 if projection == "perspective" else 1)
+    left, right, bottom, top = np.array(projected.camera.window) * (6 if projection == "perspective" else 1)
     x, y = left + (column + 0.5) / 150 * (right - left), top + (row + 0.5) / 220 * (bottom - top)
     z = depths[row, column]
     shrink = 1 - z / 6 if projection == "perspective" else 1
-    on_cube = np.stack([x * shrink, y * shrink, z], 1) @ sight.object_to_view[:3, :3]
+    on_cube = np.stack([x * shrink, y * shrink, z], 1) @ projected.object_to_view[:3, :3]
     assert np.abs(on_cube).max(1) == pytest.approx(1, abs=1e-5)
-    assert z.max() == pytest.approx(sight.points[:, 2].max(), abs=0.05)
+    assert z.max() == pytest.approx(projected.points[:, 2].max(), abs=0.05)
     assert z.mean() > 0.3
 
 
 def test_a_cube_shows_three_even_shades_above_the_background():
-    sight = shifted_sight("perspective", build_solid([Box()]))
-    shaded = render(sight, "shaded")
-    values, areas = np.unique(shaded[binary_erosion(mask(sight), iterations=2)], return_counts=True)
+    projected = shifted_view("perspective", build_solid([Box()]))
+    shaded = render(projected, "shaded")
+    values, areas = np.unique(shaded[binary_erosion(silhouette(projected), iterations=2)], return_counts=True)
     assert (areas > 200).sum() == 3
     assert values.min() > shaded[0, 0] + 30
-    assert (render(sight, "edges") < shaded).sum() > 500
+    assert (render(projected, "edges") < shaded).sum() > 500
 
 
 def test_a_picture_is_the_same_across_its_bands():
-    sight = shifted_sight("perspective")
-    large = replace(sight, camera=replace(sight.camera, width=1350, height=1980))
-    assert (mask(large)[4::9, 4::9] == mask(sight)).all()
+    projected = shifted_view("perspective")
+    large = replace(projected, camera=replace(projected.camera, width=1350, height=1980))
+    assert (silhouette(large)[4::9, 4::9] == silhouette(projected)).all()
 
 
 @pytest.mark.parametrize("end", [(50, 10.3), (47.2, 44), (10.3, 50), (20, 1)])

@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 
 from blender_addon.export.mesh_files import obj
+from blender_addon.meshes.conversion import solid_from_mesh
 from blender_addon.sets import own_meshes
 from blender_addon.shapes.prisms import Box, Prism
 from blender_addon.shapes.recipes import build_solid
-from blender_addon.solids.solid import Solid
 from msda_core.errors import MsdaError
 
 CUBE = obj(build_solid([Box()]))
@@ -59,7 +59,7 @@ def test_a_huge_mesh_is_refused(scene):
     mesh = bpy.data.meshes.new("huge")
     mesh.vertices.add(1_000_000)
     with pytest.raises(MsdaError, match="1,000,000 vertices"):
-        Solid.from_mesh(mesh)
+        solid_from_mesh(mesh)
 
 
 def test_ordinary_files(export, shared):

@@ -8,9 +8,9 @@ from blender_addon.shapes.prisms import Box
 from blender_addon.shapes.recipes import build_solid
 from blender_addon.shapes.symmetry_edits import Randomize
 from blender_addon.viewing.views import fixed_poses
-from msda_core.formats.paper_form import paper_form
-from msda_core.formats.reading import read_drawings
-from msda_core.importing.authors import as_array, load_arrays_only
+from msda_core.io.authors_pickles import as_array, load_arrays_only
+from msda_core.io.paper_form import paper_form
+from msda_core.io.reading import read_drawings
 
 PAPER = load_preset("paper")
 SIZES = {

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blender_addon.presets.files import load_preset, save_preset, shipped_presets
-from blender_addon.settings import parameters
 from blender_addon.shapes.recipes import OPERATIONS
 from msda_core.errors import MsdaError
+from msda_core.settings import parameters
 
 
 @pytest.mark.parametrize("name", shipped_presets())

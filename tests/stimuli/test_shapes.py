@@ -7,6 +7,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from mathutils.bvhtree import BVHTree
 
+from blender_addon.meshes.conversion import coordinates, refill, scratch_bmesh, solid_from_bmesh
+from blender_addon.meshes.likeness import asymmetry, shape_distance
+from blender_addon.meshes.symmetry import find_mirrors
 from blender_addon.presets.files import load_preset, shipped_presets
 from blender_addon.sets.building import build_stimulus
 from blender_addon.shapes.assemblies import Arms, unite
@@ -17,11 +20,8 @@ from blender_addon.shapes.operation import ShapeError
 from blender_addon.shapes.prisms import CUBE_CORNERS, CUBE_FACES, Box, Prism, level, regular_polygon
 from blender_addon.shapes.recipes import build_solid
 from blender_addon.shapes.symmetry_edits import Asymmetrize, Mirror, Randomize, Symmetrize
-from blender_addon.solids.likeness import asymmetry, shape_distance
-from blender_addon.solids.solid import Solid, coordinates, refill, scratch_bmesh
-from blender_addon.solids.symmetry import find_mirrors
-from blender_addon.solids.validity import has_planar_faces, solid_fault
-from blender_addon.viewing.rotations import rotation_matrix
+from msda_core.geometry.rotations import rotation_matrix
+from msda_core.geometry.validity import has_planar_faces, solid_fault
 
 SEEDS = st.integers(0, 10**6)
 
@@ -40,7 +40,7 @@ def cubes(*placed, faces=CUBE_FACES):
             points,
             [ids.ravel()[8 * i + np.array(f)].tolist() for i in range(len(placed)) for f in faces],
         )
-        return Solid.from_bmesh(mesh)
+        return solid_from_bmesh(mesh)
 
 
 def nearest_gap(points, others):
@@ -116,7 +116,7 @@ def test_a_hole_takes_its_own_volume_and_its_bridges_are_not_drawn():
         ring = regular_polygon(6) / 2
         subtract_prism(mesh, level(ring, 3), level(ring, -3))
         assert len(mesh.edges) > 30
-        solid = Solid.from_bmesh(mesh)
+        solid = solid_from_bmesh(mesh)
     assert counts(solid) == (20, 30, 12)
     assert solid.volume == pytest.approx(8 - 2 * 1.5 * 3**0.5 / 4)
 
@@ -141,7 +141,7 @@ def test_arms_hold_their_cubes(seed):
 def test_united_boxes_have_no_seams():
     with scratch_bmesh() as mesh:
         unite(mesh, [(0, 1, 0, 1, 0, 1), (1, 3, 0, 1, 0, 1), (0, 1, 0, 1, 1, 2)])
-        assert counts(Solid.from_bmesh(mesh)) == (12, 18, 8)
+        assert counts(solid_from_bmesh(mesh)) == (12, 18, 8)
 
 
 @given(SEEDS)

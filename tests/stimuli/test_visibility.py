@@ -8,23 +8,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils import Vector
 
+from blender_addon.meshes.conversion import refill, scratch_bmesh, solid_from_bmesh
 from blender_addon.presets.files import load_preset
 from blender_addon.presets.schema import CameraSettings, ImageSettings
 from blender_addon.sets.building import build_stimulus
 from blender_addon.shapes.prisms import CUBE_CORNERS, CUBE_FACES, Box
 from blender_addon.shapes.recipes import build_solid
-from blender_addon.solids.solid import Solid, refill, scratch_bmesh
-from blender_addon.viewing.camera import Camera
-from blender_addon.viewing.drawings import drawing_of
-from blender_addon.viewing.rotations import euler_angles, random_rotation, rotation_matrix
+from blender_addon.viewing.cameras import preset_camera, read_camera, write_camera
 from blender_addon.viewing.visibility import Occluder
 from msda_core.errors import MsdaError
+from msda_core.geometry.projected_solid import drawing_of
+from msda_core.geometry.rotations import euler_angles, random_rotation, rotation_matrix
 
 PROJECTIONS = ["perspective", "orthographic"]
 
 
 def camera(projection="perspective", radius=3.5, **settings):
-    return Camera.from_settings(CameraSettings(projection, **settings), ImageSettings(), radius)
+    return preset_camera(CameraSettings(projection, **settings), ImageSettings(), radius)
 
 
 def look(solid, projection="perspective", rotation=(0, 0, 0), **options):
@@ -34,13 +34,13 @@ def look(solid, projection="perspective", rotation=(0, 0, 0), **options):
 def solid_of(points, faces):
     with scratch_bmesh() as mesh:
         refill(mesh, np.array(points, dtype=float), faces)
-        return Solid.from_bmesh(mesh, merge_coplanar=False)
+        return solid_from_bmesh(mesh, merge_coplanar=False)
 
 
-def brute_force(sight, points):
+def brute_force(projected, points):
     """Solves every ray against every triangle. Returns who is hidden, and who is too near a rim to say."""
-    a, b, c = sight.points[sight.solid.triangles].transpose(1, 0, 2)
-    rays = (0, 0, sight.distance) - points if sight.camera.perspective else 0 * points + (0, 0, 10)
+    a, b, c = projected.points[projected.solid.triangles].transpose(1, 0, 2)
+    rays = (0, 0, projected.distance) - points if projected.camera.perspective else 0 * points + (0, 0, 10)
     systems = np.stack(np.broadcast_arrays(b - a, c - a, -rays[:, None]), axis=-1)
     usable = np.abs(np.linalg.det(systems)) > 1e-12
     systems[~usable] = np.eye(3)
@@ -50,19 +50,21 @@ def brute_force(sight, points):
     return hidden, ~hidden & (usable & (inset > -5e-4) & (t > 1e-7)).any(1)
 
 
-def assert_agrees(sight):
-    hidden, unsure = brute_force(sight, sight.points)
-    assert (sight.visible != hidden)[~unsure].all()
+def assert_agrees(projected):
+    hidden, unsure = brute_force(projected, projected.points)
+    assert (projected.visible != hidden)[~unsure].all()
     shares = np.linspace(0.013, 0.987, 15)
-    ends = sight.points[sight.solid.edges]
+    ends = projected.points[projected.solid.edges]
     samples = ends[:, :1] + shares[:, None] * (ends[:, 1:] - ends[:, :1])
-    hidden, unsure = (flags.reshape(-1, len(shares)) for flags in brute_force(sight, samples.reshape(-1, 3)))
+    hidden, unsure = (
+        flags.reshape(-1, len(shares)) for flags in brute_force(projected, samples.reshape(-1, 3))
+    )
     seen = np.zeros_like(hidden)
-    for edge, (start, end) in zip(sight.stretch_edges, sight.stretch_shares, strict=True):
+    for edge, (start, end) in zip(projected.stretch_edges, projected.stretch_shares, strict=True):
         seen[edge] |= (start <= shares) & (shares <= end)
     assert unsure.mean() < 0.1
     assert (seen != hidden)[~unsure].all()
-    assert not hidden[sight.whole].any()
+    assert not hidden[projected.whole].any()
 
 
 @pytest.mark.parametrize("projection", PROJECTIONS)
@@ -74,8 +76,8 @@ def assert_agrees(sight):
 def test_concave_and_non_manifold_meshes_match_brute_force(name, index, projection):
     solid = build_stimulus(load_preset(name), 3, index).solid
     turns = np.array([rotation_matrix(random_rotation(Random(i))) for i in range(3)])
-    for sight in Occluder(solid).look(camera(projection, distance=5), turns):
-        assert_agrees(sight)
+    for projected in Occluder(solid).look(camera(projection, distance=5), turns):
+        assert_agrees(projected)
 
 
 @given(st.integers(0, 10**6), st.sampled_from(PROJECTIONS))
@@ -117,9 +119,9 @@ def test_size_does_not_matter(scale):
     turn = rotation_matrix((25, 10, 40))[None]
     (expected,) = Occluder(solid).look(camera(), turn)
     far = camera(radius=3.5 * scale, distance=11 * scale)
-    (sight,) = Occluder(solid.with_vertices(solid.vertices * scale)).look(far, turn)
-    assert (sight.visible == expected.visible).all()
-    assert sight.stretch_shares == pytest.approx(expected.stretch_shares)
+    (projected,) = Occluder(solid.with_vertices(solid.vertices * scale)).look(far, turn)
+    assert (projected.visible == expected.visible).all()
+    assert projected.stretch_shares == pytest.approx(expected.stretch_shares)
 
 
 @pytest.mark.parametrize("projection", PROJECTIONS)
@@ -127,15 +129,15 @@ def test_truth_leads_back_to_the_mesh(projection):
     solid = build_stimulus(load_preset("novel"), 0, 0).solid
     placed = rotation_matrix((10, 50, 70)) @ np.diag([1, -0.5, 1.2, 1])
     placed[:3, 3] = 0.5, 1, -0.3
-    (sight,) = Occluder(solid).look(camera(projection), placed[None])
-    drawing = drawing_of(sight)
+    (projected,) = Occluder(solid).look(camera(projection), placed[None])
+    drawing = drawing_of(projected)
     truth = drawing.details["truth"]
     matrix = np.array(truth["object_to_view"])
     assert drawing.points(truth["z"]) == pytest.approx(
         solid.vertices[truth["vertex_ids"]] @ matrix[:3, :3].T + matrix[:3, 3]
     )
-    assert sight.distance == pytest.approx(12)
-    assert_agrees(sight)
+    assert projected.distance == pytest.approx(12)
+    assert_agrees(projected)
 
 
 def test_the_frame_cuts_edges():
@@ -170,12 +172,12 @@ def test_pixels_match_blenders_projection(scene, kind, fit, width, height, pixel
         shares = np.array([world_to_camera_view(scene, scene.camera, Vector(p))[:2] for p in solid.vertices])
         return (shares * (1, -1) + (0, 1)) * (width, height)
 
-    ours = Camera.from_blender(scene.camera, scene)
-    (sight,) = Occluder(solid).look(ours, np.eye(4)[None])
-    assert sight.pixels(sight.image) == pytest.approx(blenders(), abs=0.01)
-    ours.to_blender(scene.camera)
+    ours = read_camera(scene.camera, scene)
+    (projected,) = Occluder(solid).look(ours, np.eye(4)[None])
+    assert projected.pixels(projected.image) == pytest.approx(blenders(), abs=0.01)
+    write_camera(scene.camera, ours)
     if pixel_aspect == 1:
-        assert sight.pixels(sight.image) == pytest.approx(blenders(), abs=0.01)
+        assert projected.pixels(projected.image) == pytest.approx(blenders(), abs=0.01)
 
 
 @given(st.tuples(*[st.sampled_from([0, 18, 90, -90, 133.3, 180])] * 3))

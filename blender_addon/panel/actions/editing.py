@@ -6,9 +6,9 @@ import bmesh
 
 from msda_core.errors import MsdaError
 
+from ...meshes.conversion import check_size, scratch_bmesh
 from ...shapes.operation import Operation
 from ...shapes.symmetry_edits import Mirror
-from ...solids.solid import check_size, scratch_bmesh
 from .recovering import follow
 
 

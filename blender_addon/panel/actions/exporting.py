@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from msda_core.errors import MsdaError
-from msda_core.formats.export_folder import RECOVERIES
+from msda_core.io.export_folder import RECOVERIES
 
 from ...export.job import Job
 from ...export.options import changed
 from ...export.recovering import check_recovery, recovery_steps
-from ...export.running import Export, Progress
+from ...export.running import Export
+from ...export.stages import Progress
 from ...presets.schema import Preset, plain_name
 from ...sets.stimulus import Stimulus
 from ...viewing.views import Pose
@@ -96,7 +97,7 @@ def _object_job(context: Any, item: Any) -> Job:
             stimulus = replace(stimulus, solid=stimulus.solid.fitted(preset.radius[1]), seed=settings.seed)
         return Job(preset, Path(stimulus.id), stimulus.seed, stimulus=stimulus)
     look = look_at_mesh(context, item)
-    if not look.sight.visible.any():
+    if not look.projected.visible.any():
         raise MsdaError("no vertex of the object is in the camera's frame")
     name = (uses_own_camera(context, item) and view_name(context, item)) or "view"
     poses = (Pose(name, look.to_world),)

@@ -11,14 +11,15 @@ from typing import Any
 import numpy as np
 
 from msda_core.errors import MsdaError
+from msda_core.geometry.rotations import rotation_matrix
+from msda_core.geometry.scene_camera import SceneCamera
+from msda_core.settings import as_table
 
 from ...presets.files import load_preset
 from ...presets.schema import Preset
 from ...sets.planning import ObjectSet
 from ...sets.stimulus import Stimulus
-from ...settings import as_table
-from ...viewing.camera import Camera
-from ...viewing.rotations import rotation_matrix
+from ...viewing.cameras import preset_camera
 from ...viewing.views import views_of
 from . import recipe
 from .cameras import place_camera
@@ -44,7 +45,7 @@ def generate(context: Any) -> tuple[Any, bool]:
     preset = parsed_preset(text)
     index = min(settings.index, preset.size - 1)
     stimulus, radius = _planned(text, settings.seed).stimulus(index)
-    views = views_of(stimulus, preset.views, Camera.from_settings(preset.camera, preset.images, radius))
+    views = views_of(stimulus, preset.views, preset_camera(preset.camera, preset.images, radius))
     own_collection(context)
 
     old = replaceable(context)
@@ -71,7 +72,7 @@ def show_view(context: Any, item: Any, number: int) -> None:
     state.view = number % len(state.views)
     item.rotation_mode = "XYZ"
     item.rotation_euler = [math.radians(degrees) for degrees in state.views[state.view].rotation]
-    place_camera(context, item, _preset_camera(item))
+    place_camera(context, item, _planned_camera(item))
     context.view_layer.update()
     follow(context, item)
 
@@ -81,7 +82,7 @@ def view_name(context: Any, item: Any) -> str | None:
     if role(item) != STIMULUS or not in_scene(item.msda.camera, context.scene):
         return None
     view = item.msda.views[item.msda.view]
-    wanted = _preset_camera(item).from_world @ rotation_matrix(tuple(view.rotation))
+    wanted = _planned_camera(item).from_world @ rotation_matrix(tuple(view.rotation))
     found = item.msda.camera.matrix_world.inverted_safe() @ item.matrix_world
     return view.name if np.allclose(found, wanted, 1e-4, 1e-4) else None
 
@@ -100,9 +101,9 @@ def _is_untouched(item: Any) -> bool:
     return item.name == state.given_name and not changed and not recipe.is_hand_edited(item)
 
 
-def _preset_camera(item: Any) -> Camera:
+def _planned_camera(item: Any) -> SceneCamera:
     preset = parsed_preset(item.msda.preset)
-    return Camera.from_settings(preset.camera, preset.images, item.msda.set_radius)
+    return preset_camera(preset.camera, preset.images, item.msda.set_radius)
 
 
 def _chosen_text(settings: Any) -> str:

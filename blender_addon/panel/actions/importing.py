@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from msda_core.drawing import Drawing
 from msda_core.errors import DrawingError, MsdaError
-from msda_core.formats.corners import distinct_edges
-from msda_core.formats.drawing import Drawing
-from msda_core.formats.reading import Unreadable, stream_drawings
+from msda_core.geometry.graphs import distinct_edges
+from msda_core.geometry.rotations import rotation_matrix
+from msda_core.geometry.scene_camera import SceneCamera
+from msda_core.io.reading import Unreadable, stream_drawings
 
-from ...viewing.camera import Camera
-from ...viewing.rotations import rotation_matrix
 from .cameras import place_camera
 from .looking import DrawingLook
 from .reading import fingerprint
@@ -51,7 +51,9 @@ def import_drawing(context: Any, path: Path, number: int, choice: Choice) -> Any
     to_world = rotation_matrix((90, 0, 0))
     to_world[1, 3] = -distance
     half = 1.1 * RADIUS / (1 if drawing.distance is None else distance)
-    place_camera(context, item, Camera(to_world, bool(drawing.distance), (-half, half, -half, half), 1, 1))
+    place_camera(
+        context, item, SceneCamera(to_world, bool(drawing.distance), (-half, half, -half, half), 1, 1)
+    )
     work_on(context, item)
     recover(context, item, choice)
     return item

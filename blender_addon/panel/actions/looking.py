@@ -6,12 +6,12 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import msda_core
-from msda_core.formats.drawing import Drawing, Floats
+from msda_core.array_types import Floats
+from msda_core.drawing import Drawing
+from msda_core.geometry.projected_solid import ProjectedSolid, drawing_of
+from msda_core.geometry.scene_camera import SceneCamera
 
 from ...comparison.faces import seen_faces
-from ...viewing.camera import Camera
-from ...viewing.drawings import drawing_of
-from ...viewing.visibility import Sight
 from .cameras import camera_for
 from .reading import Shape, digest, preset_of, shape_key, shape_of, world_matrix
 from .stage import DRAWING, role
@@ -24,26 +24,26 @@ class MeshLook:
     key: str
     shape: Shape
     to_world: Floats
-    camera: Camera
+    camera: SceneCamera
     see_through: bool
 
     @cached_property
-    def sight(self) -> Sight:
+    def projected(self) -> ProjectedSolid:
         centre = self.shape.stimulus.centre
         return self.shape.occluder.look(self.camera, self.to_world[None], self.see_through, centre)[0]
 
     @property
     def drawing(self) -> Drawing:
-        return drawing_of(self.sight, details={"see_through": self.see_through})
+        return drawing_of(self.projected, details={"see_through": self.see_through})
 
     @property
     def view_to_world(self) -> Floats:
         matrix = self.camera.to_world.copy()
-        matrix[:3, 3] -= matrix[:3, 2] * self.sight.distance
+        matrix[:3, 3] -= matrix[:3, 2] * self.projected.distance
         return matrix
 
     def faces(self, drawing: Drawing) -> list[list[int]]:
-        solid = self.sight.solid
+        solid = self.projected.solid
         return seen_faces(drawing, solid.vertices, solid.faces, solid.triangles)
 
 

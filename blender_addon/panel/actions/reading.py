@@ -11,13 +11,13 @@ from typing import Any
 import bmesh
 import numpy as np
 
+from msda_core.array_types import Floats
 from msda_core.errors import MsdaError
-from msda_core.formats.drawing import Floats
+from msda_core.settings import parse
 
+from ...meshes.conversion import check_size, solid_from_mesh
 from ...presets.schema import Preset
 from ...sets.stimulus import Stimulus
-from ...settings import parse
-from ...solids.solid import Solid, check_size
 from ...viewing.visibility import Occluder
 from .stage import STIMULUS, role
 
@@ -105,7 +105,7 @@ def shape_of(context: Any, item: Any) -> Shape:
     if key not in _shapes:
         raw, stretch = _is_raw(item), _stretch(world_matrix(context, item))
         with _final_mesh(context, item) as mesh:
-            solid = Solid.from_mesh(mesh, merge_coplanar=not raw)
+            solid = solid_from_mesh(mesh, merge_coplanar=not raw)
         facing = solid.mirrored() if np.linalg.det(stretch) < 0 else solid
         if len(_shapes) >= REMEMBERED:
             del _shapes[next(iter(_shapes))]

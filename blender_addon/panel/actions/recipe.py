@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from msda_core.errors import MsdaError
+from msda_core.geometry.solid import Solid
 
+from ...meshes.conversion import MAX_MESH_VERTICES, write_solid
 from ...presets.files import save_preset
 from ...presets.schema import Blocks, Family, Foils, Preset, Select, plain_name
 from ...sets.building import build_stimulus
 from ...sets.stimulus import Stimulus
 from ...shapes.operation import Operation
 from ...shapes.recipes import OPERATIONS, Step, as_step, build_solid
-from ...solids.solid import MAX_VERTICES, Solid
-from ..state.fields import read_settings, write_settings
+from ..fields import read_settings, write_settings
 from .reading import fingerprint, parsed_preset
 from .recovering import follow
 
@@ -49,7 +50,7 @@ def operations_of(item: Any) -> tuple[Operation, ...]:
 
 
 def is_hand_edited(item: Any) -> bool:
-    if item.mode != "OBJECT" or len(item.data.vertices) > MAX_VERTICES:
+    if item.mode != "OBJECT" or len(item.data.vertices) > MAX_MESH_VERTICES:
         return True
     return fingerprint(item.data) != item.msda.fingerprint
 
@@ -141,5 +142,5 @@ def _append(state: Any, operation: Operation) -> None:
 
 
 def _write_mesh(item: Any, solid: Solid) -> None:
-    solid.to_mesh(item.data)
+    write_solid(item.data, solid)
     item.msda.fingerprint, item.msda.problem = fingerprint(item.data), ""

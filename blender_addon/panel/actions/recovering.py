@@ -12,7 +12,7 @@ from mathutils import Vector
 
 import msda_core
 from msda_core.errors import MsdaError
-from msda_core.formats.recovery import Recovery
+from msda_core.recovery import Recovery
 
 from ...comparison import objects
 from ...comparison.shape import Comparison, compare

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from msda_core.array_types import Floats
 from msda_core.errors import MsdaError
-from msda_core.formats.drawing import Floats
 
 FORMAT = 1  # of the state that our objects carry
 STIMULUS, DRAWING, COMPARISON, CAMERA = "STIMULUS", "DRAWING", "COMPARISON", "CAMERA"

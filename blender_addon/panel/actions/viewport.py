@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix, Vector
 
-from msda_core.formats.drawing import Floats
+from msda_core.array_types import Floats
 
 from .stage import world_corners
 

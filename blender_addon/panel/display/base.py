@@ -3,9 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+import blf
 from bpy.types import Panel
 
+from ..wording import sentence
+
 QUICK_VERTICES = 600  # above this, measuring at each redraw would make the whole window lag
+MARGIN, ICON = 56, 22  # pixels of the sidebar's width that a line of text cannot use
 
 
 class Tab(Panel):
@@ -49,3 +53,24 @@ def swatch(layout: Any, colour: tuple[float, float, float], text: str) -> None:
     dot.ui_units_x = 0.8
     dot.template_node_socket(color=(*colour, 1))
     row.label(text=text, translate=False)
+
+
+def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
+    """Wraps by itself, as Blender's labels do not. Never translated, since it may hold the user's names."""
+    scale = context.preferences.system.ui_scale
+    room = context.region.width - (MARGIN + ICON * (icon != "NONE")) * scale
+    blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
+    lines: list[str] = []
+    for word in text.split():
+        if lines and blf.dimensions(0, f"{lines[-1]} {word}")[0] <= room:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for number, line in enumerate(lines):
+        column.label(text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False)
+
+
+def warning(layout: Any, context: Any, text: str) -> None:
+    paragraph(layout, context, sentence(text), "ERROR")

@@ -10,8 +10,7 @@ from msda_core.errors import MsdaError
 from ..actions.paths import resolved
 from ..actions.stage import DRAWING, role, subject
 from ..operators.export import progress_text, running
-from .base import Folded, Tab, large, stepper
-from .wording import paragraph
+from .base import Folded, Tab, large, paragraph, stepper
 
 
 class MSDA_PT_export(Tab):

@@ -6,17 +6,17 @@ from typing import Any
 from bpy.types import Menu, UIList
 
 from msda_core.errors import MsdaError
+from msda_core.settings import parameters
 
-from ...settings import parameters
 from ...shapes.recipes import OPERATIONS
 from ..actions.generating import PRESET_FILE, chosen_preset
 from ..actions.reading import is_read, shape_of, vertex_count
 from ..actions.recipe import is_hand_edited
 from ..actions.stage import DRAWING, STIMULUS, role, subject
+from ..fields import title
 from ..operators.generate import EDITS
-from ..state.fields import title
-from .base import QUICK_VERTICES, Folded, Tab, large, stepper
-from .wording import measures, paragraph, warning
+from ..wording import measures
+from .base import QUICK_VERTICES, Folded, Tab, large, paragraph, stepper, warning
 
 
 class MSDA_PT_generate(Tab):

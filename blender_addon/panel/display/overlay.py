@@ -9,15 +9,15 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
+from msda_core.array_types import Floats
 from msda_core.errors import MsdaError
-from msda_core.formats.drawing import Floats
 
 from ...comparison.grades import GRADES, Colour
 from ...comparison.objects import MARKS, marks_of
 from ..actions import live, recovering
 from ..actions.looking import MeshLook, look_at_mesh
 from ..actions.stage import DRAWING, role, subject
-from ..state.scene import model_title
+from ..wording import model_title
 
 SEEN: Colour = (0.3, 1.0, 0.45)
 PARTIAL: Colour = (1.0, 0.85, 0.2)
@@ -41,29 +41,29 @@ def draw_in_space() -> None:
 
 
 def _draw_visibility(context: Any, look: MeshLook) -> None:
-    sight, scale = look.sight, context.preferences.system.ui_scale
-    points = sight.solid.vertices @ look.to_world[:3, :3].T + look.to_world[:3, 3]
-    ends = points[sight.solid.edges]
+    projected, scale = look.projected, context.preferences.system.ui_scale
+    points = projected.solid.vertices @ look.to_world[:3, :3].T + look.to_world[:3, 3]
+    ends = points[projected.solid.edges]
 
     def along(edges: Floats, shares: Floats) -> Floats:
         return edges[:, :1] + shares[..., None] * (edges[:, 1:] - edges[:, :1])
 
-    partial = ~sight.whole[sight.stretch_edges]
+    partial = ~projected.whole[projected.stretch_edges]
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_test_set("NONE")
     shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     shader.uniform_float("viewportSize", (context.region.width, context.region.height))
     for lines, colour, width in (
-        (along(ends[~sight.whole], np.linspace(0, 1, 2 * DASHES)), HIDDEN, 1.2),
-        (along(ends[sight.stretch_edges[partial]], sight.stretch_shares[partial]), PARTIAL, 2.5),
-        (ends[sight.whole], SEEN, 2.5),
+        (along(ends[~projected.whole], np.linspace(0, 1, 2 * DASHES)), HIDDEN, 1.2),
+        (along(ends[projected.stretch_edges[partial]], projected.stretch_shares[partial]), PARTIAL, 2.5),
+        (ends[projected.whole], SEEN, 2.5),
     ):
         shader.uniform_float("lineWidth", width * scale)
         _draw(shader, "LINES", lines.reshape(-1, 3), colour)
     # Squares that face the viewer, since the size of a GPU's points differs between Blender's backends.
     axes = np.array(context.region_data.view_matrix)[:2, :3] * np.ptp(points, axis=0).max()
     square = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)]) @ axes
-    for chosen, colour, size in ((~sight.visible, HIDDEN, 0.008), (sight.visible, SEEN, 0.012)):
+    for chosen, colour, size in ((~projected.visible, HIDDEN, 0.008), (projected.visible, SEEN, 0.012)):
         corners = points[chosen, None] + size * square
         _draw(gpu.shader.from_builtin("UNIFORM_COLOR"), "TRIS", corners.reshape(-1, 3), colour)
     gpu.state.blend_set("NONE")

@@ -9,9 +9,8 @@ from ...comparison.objects import MARKS
 from ..actions import recovering
 from ..actions.stage import leftovers, subject
 from ..operators.view import SIDES
-from ..state.scene import model_title
-from .base import Folded, Tab, large, swatch
-from .wording import details, headline, paragraph, training, warning
+from ..wording import details, headline, model_title, training
+from .base import Folded, Tab, large, paragraph, swatch, warning
 
 
 class MSDA_PT_recover(Tab):

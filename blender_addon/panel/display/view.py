@@ -11,9 +11,8 @@ from ..actions.generating import view_name
 from ..actions.looking import look_at_mesh
 from ..actions.reading import vertex_count
 from ..actions.stage import DRAWING, STIMULUS, role, subject
-from .base import QUICK_VERTICES, Tab, stepper, swatch
+from .base import QUICK_VERTICES, Tab, paragraph, stepper, swatch, warning
 from .overlay import HIDDEN, PARTIAL, SEEN
-from .wording import paragraph, warning
 
 
 class MSDA_PT_view(Tab):
@@ -34,7 +33,7 @@ class MSDA_PT_view(Tab):
         row.prop(settings, "show_visibility", text="Mark Seen", toggle=True)
         row.prop(settings, "see_through", toggle=True)
         if item and (settings.show_visibility or vertex_count(context, item) <= QUICK_VERTICES):
-            _draw_sight(layout, context, item)
+            _draw_visibility_counts(layout, context, item)
 
 
 def _draw_views(layout: Any, context: Any, item: Any) -> None:
@@ -49,23 +48,23 @@ def _draw_views(layout: Any, context: Any, item: Any) -> None:
     layout.row(align=True).prop(item, "rotation_euler", text="")
 
 
-def _draw_sight(layout: Any, context: Any, item: Any) -> None:
+def _draw_visibility_counts(layout: Any, context: Any, item: Any) -> None:
     try:
-        sight = look_at_mesh(context, item).sight
+        projected = look_at_mesh(context, item).projected
     except MsdaError as error:
         warning(layout, context, str(error))
         return
-    if not sight.in_frame:
+    if not projected.in_frame:
         warning(layout, context, "The object runs out of the frame")
     if not context.scene.msda.show_visibility:
         return
-    vertices, edges = int(sight.visible.sum()), int(sight.whole.sum())
-    partial = int((~sight.whole[list(set(sight.stretch_edges))]).sum())
-    hidden, column = len(sight.whole) - edges - partial, layout.column(align=True)
+    vertices, edges = int(projected.visible.sum()), int(projected.whole.sum())
+    partial = int((~projected.whole[list(set(projected.stretch_edges))]).sum())
+    hidden, column = len(projected.whole) - edges - partial, layout.column(align=True)
     for colour, text in (
         (SEEN, f"Seen: {vertices} vertices, {edges} edges"),
         (PARTIAL, f"Partly seen: {partial} edges"),
-        (HIDDEN, f"Hidden: {len(sight.visible) - vertices} vertices, {hidden} edges"),
+        (HIDDEN, f"Hidden: {len(projected.visible) - vertices} vertices, {hidden} edges"),
     ):
         swatch(column, colour, text)
 

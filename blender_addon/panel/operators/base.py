@@ -7,7 +7,7 @@ from bpy.types import Operator
 from msda_core.errors import MsdaError
 
 from ..actions.stage import STIMULUS, role, subject
-from ..display.wording import sentence
+from ..wording import sentence
 
 
 class Action(Operator):

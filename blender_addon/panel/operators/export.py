@@ -8,7 +8,7 @@ from typing import Any
 
 from msda_core.errors import MsdaError
 
-from ...export.running import Progress
+from ...export.stages import Progress
 from ..actions.exporting import Task, export_task
 from ..actions.viewport import redraw_sidebars
 from .base import SubjectAction

@@ -14,8 +14,8 @@ from ..actions.generating import chosen_preset, generate
 from ..actions.reading import shape_of
 from ..actions.showing import show_generated
 from ..actions.stage import DRAWING, role, subject
-from ..display.wording import measures
-from ..state.fields import properties, read_settings, title
+from ..fields import properties, read_settings, title
+from ..wording import measures
 from .base import Action, SubjectAction
 
 

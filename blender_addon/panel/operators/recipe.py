@@ -9,7 +9,7 @@ from ...shapes.recipes import OPERATIONS
 from ..actions import recipe
 from ..actions.paths import resolved
 from ..actions.stage import subject
-from ..state.fields import path_property, title
+from ..fields import path_property, title
 from .base import StimulusAction
 
 

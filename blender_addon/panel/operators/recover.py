@@ -14,8 +14,8 @@ from ..actions.importing import import_drawing
 from ..actions.paths import resolved
 from ..actions.showing import keep_in_sight, look_from
 from ..actions.stage import leftovers, subject
-from ..display.wording import headline
-from ..state.fields import path_property
+from ..fields import path_property
+from ..wording import headline
 from .base import Action, SubjectAction
 
 

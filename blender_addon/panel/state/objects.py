@@ -14,7 +14,7 @@ from bpy.types import Object, PropertyGroup
 
 from ...shapes.recipes import OPERATIONS
 from ..actions.recipe import on_step_change
-from .fields import properties
+from ..fields import properties
 
 PARAMETER_GROUPS = {
     name: type(f"MSDA_{name}", (PropertyGroup,), {"__annotations__": properties(kind, on_step_change)})

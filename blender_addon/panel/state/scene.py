@@ -9,22 +9,17 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, Po
 from bpy.types import Collection, Object, PropertyGroup
 
 from msda_core.errors import MsdaError
+from msda_core.geometry.rendering import STYLES
 from msda_core.options import DEFAULT_MODEL, MODELS, PRIORS
 
 from ...export.mesh_files import MESH_FORMATS
-from ...images.rendering import STYLES
 from ...presets.files import DEFAULT_PRESET, load_preset, shipped_presets
 from ...presets.schema import MAX_COUNT
 from ...shapes.operation import MAX_SEED
 from ..actions import generating, recovering, showing, stage
 from ..actions.exporting import NO_IMAGES
-from .fields import Callback, menu_items, path_property, title
-
-MODEL_TITLES = {"msda": "MSDA", recovering.BY_PRIORS: "Chosen Priors", recovering.FROM_FILE: "Weights File"}
-
-
-def model_title(name: str) -> str:
-    return MODEL_TITLES.get(name, title(name))
+from ..fields import Callback, menu_items, path_property, title
+from ..wording import model_title
 
 
 def _with_subject(action: Callable[[Any, Any], object]) -> Callback:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...array_types import Floats, Indices
 from ...arrays import Array, Backend, diagonal_matrices, namespace, solve
+from ...batching.batch import Batch
 from ...cues.mirrors import UNPAIRED, has_partner
-from ...figures.batch import Batch
-from ...formats.drawing import Floats, Indices
 from ...priors.symmetry import mirror_terms
 from ...solving.problem import Problem
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from ...array_types import Floats, Indices, Mask
 from ...arrays import Backend, to_numpy
+from ...batching.batch import Batch
 from ...cues.faces import exposure
 from ...cues.half_edges import HalfEdges
 from ...cues.mirrors import FEWEST_PAIRED, UNPAIRED, has_partner
-from ...cues.vectors import dot, length
-from ...figures.batch import Batch
-from ...formats.drawing import Floats, Indices, Mask
+from ...geometry.vectors import dot, lengths, reflected
 from ...priors.base import Terms
-from ...priors.symmetry import fitted_planes, mirror_terms, reflected
+from ...priors.symmetry import fitted_planes, mirror_terms
 from ...solving.anneal import LOOSE, Solution, anneal
 from ...solving.problem import Problem
 from ..network import Parameters
@@ -154,7 +154,7 @@ class Court:
         tail, head = z[np.arange(len(z))[:, None, None], batch.edges[rows]].transpose(2, 0, 1)
         wanted = self.vanishing_rises[rows] * (1 - batch.perspective[rows, None] * (tail + head) / 2)
         off = np.abs(wanted - (head - tail)) > 0.03 * (
-            length(self.half.step[rows, :edge_room]) + np.abs(wanted)
+            lengths(self.half.step[rows, :edge_room]) + np.abs(wanted)
         )
         return off.sum(1) / batch.edge_mask[rows].sum(1)
 

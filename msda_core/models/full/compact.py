@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...array_types import Mask
+from ...batching.batch import Batch
 from ...cues.mirrors import UNPAIRED
-from ...figures.batch import Batch
-from ...formats.drawing import Mask
 from .candidates import Candidates
 from .judge import PRIOR_NAMES
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from ...array_types import Floats
 from ...arrays import Array, Backend, namespace, row_numbers, scatter_sum
-from ...cues.half_edges import HalfEdges, cross_2d
+from ...batching.batch import Batch
+from ...cues.half_edges import HalfEdges
 from ...cues.vanishing import Vanishing, rise
-from ...cues.vectors import dot, length
-from ...figures.batch import Batch
-from ...formats.drawing import Floats
+from ...geometry.vectors import cross_2d, dot, lengths
 from ...priors.angles import RightAngles
 from ...priors.base import Terms
 from ...priors.edges import EqualEdges, ParallelEdges
@@ -18,6 +18,9 @@ from ...priors.planarity import Planarity
 from ...solving.problem import Problem
 
 FEATURE_COUNT = 44
+SHORTEST_EDGE = (
+    1e-12  # padding and coinciding vertices give edges of length 0, and edge_lengths are divided by
+)
 # What the network weighs at each half-edge, as places on the path from the previous one to the next.
 LOCAL_PRIORS = (
     (RightAngles(), [2, 1, 3]),
@@ -71,25 +74,25 @@ class Graph:
 
 
 def make_graph(batch: Batch, half: HalfEdges, cues: Vanishing, backend: Backend) -> Graph:
-    lengths = length(half.step)
-    direction = half.step / lengths[..., None]
+    edge_lengths = np.maximum(lengths(half.step), SHORTEST_EDGE)
+    direction = half.step / edge_lengths[..., None]
     # An angle at a short edge says little about where its vertices are.
-    before, after = half.at(lengths, half.previous), half.at(lengths, half.next)
+    before, after = half.at(edge_lengths, half.previous), half.at(edge_lengths, half.next)
     sides = np.minimum(before, after)
-    levers = np.minimum(lengths, after), np.minimum(lengths, sides), sides, lengths
+    levers = np.minimum(edge_lengths, after), np.minimum(edge_lengths, sides), sides, edge_lengths
     terms = local_terms(half, [half.mask * lever**2 / (lever**2 + 0.1) for lever in levers])
 
     def double(array: Array) -> Array:
         return backend.put(array.astype(np.float64))
 
     return Graph(
-        features=backend.put(_features(batch, half, cues, lengths, direction).astype(np.float32)),
+        features=backend.put(_features(batch, half, cues, edge_lengths, direction).astype(np.float32)),
         links=backend.put(np.stack([half.twin, half.next, half.previous], axis=1)),
         pools=backend.put(_pools(half, direction.astype(np.float32))),
         tail=backend.put(half.tail),
         head=backend.put(half.head),
         mask=double(half.mask),
-        length=double(lengths),
+        length=double(edge_lengths),
         vanishing_rise=double(rise(batch, half, cues, cues.slant).clip(-6, 6)),
         vertex_mask=double(batch.vertex_mask),
         origins=double(batch.origins),
@@ -122,7 +125,9 @@ def _pools(half: HalfEdges, direction: Floats) -> Floats:
     return pools.reshape(count, 3 * size, size)
 
 
-def _features(batch: Batch, half: HalfEdges, cues: Vanishing, lengths: Floats, direction: Floats) -> Floats:
+def _features(
+    batch: Batch, half: HalfEdges, cues: Vanishing, edge_lengths: Floats, direction: Floats
+) -> Floats:
     start, lean = half.at(batch.xy, half.tail), half.at(batch.rays[..., :2], half.tail).clip(-1, 1)
     following = half.at(direction, half.next)
     cosine, sine = dot(direction, following), cross_2d(direction, following)
@@ -133,9 +138,9 @@ def _features(batch: Batch, half: HalfEdges, cues: Vanishing, lengths: Floats, d
     best, opposite = cues.direction(cues.slant), cues.direction(cues.opposite_slant)
     sure = cues.gap < 0.01
     columns = [
-        np.log(lengths + 0.02) / 2, lengths.clip(0, 5) - 1,
+        np.log(edge_lengths + 0.02) / 2, edge_lengths.clip(0, 5) - 1,
         dot(start, direction).clip(-4, 4), cross_2d(direction, start).clip(-4, 4),
-        length(start).clip(0, 4) - 1.3,
+        lengths(start).clip(0, 4) - 1.3,
         5 * dot(lean, direction), 5 * cross_2d(direction, lean),
         cosine, sine, turn / 2, _smallness(sine),
         *(half.at(values, half.previous) for values in (cosine, sine, turn / 2)),
@@ -154,7 +159,7 @@ def _features(batch: Batch, half: HalfEdges, cues: Vanishing, lengths: Floats, d
         _smallness(dot(opposite, half.at(opposite, half.next))),
         _smallness(dot(opposite, half.at(best, half.next))),
     ]  # fmt: skip
-    features = np.empty((FEATURE_COUNT, *lengths.shape))
+    features = np.empty((FEATURE_COUNT, *edge_lengths.shape))
     for row, column in zip(features, columns, strict=True):
         row[...] = column
     return np.ascontiguousarray(features.transpose(1, 2, 0) * half.mask[..., None])

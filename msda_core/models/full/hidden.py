@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ...array_types import Floats, Indices
 from ...cues.mirrors import UNPAIRED
-from ...formats.drawing import Floats, Indices
-from ...priors.symmetry import reflected
+from ...geometry.vectors import reflected
 
 MOST_GROWTH = 8  # three mirrors at right angles give each vertex this many copies
 

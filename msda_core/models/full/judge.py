@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from ...array_types import Floats
 from ...arrays import Array, namespace, to_numpy
+from ...batching.batch import Batch
 from ...cues.faces import is_see_through
 from ...cues.half_edges import HalfEdges
 from ...cues.vanishing import Vanishing
-from ...cues.vectors import dot, unit
-from ...figures.batch import Batch
-from ...formats.drawing import Floats
+from ...geometry.vectors import dot, unit
 from ..network import Parameters, Shapes, dense, dense_shapes
 from .belief import Belief
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...array_types import Floats, Mask
 from ...cues.vanishing import Vanishing
-from ...formats.drawing import Floats, Mask
 from ...priors.base import Terms
 from ...priors.edges import parallel_terms
 from .candidates import Candidates, Court

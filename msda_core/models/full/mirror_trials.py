@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ...array_types import Floats, Indices
 from ...cues.mirrors import UNPAIRED, has_partner, propose_mirrors
-from ...formats.drawing import Floats, Indices
 from ...priors.base import Terms
 from ...priors.symmetry import mirrored_depths
 from .belief import Belief

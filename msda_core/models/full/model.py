@@ -6,9 +6,9 @@ from copy import copy
 import numpy as np
 
 from ...arrays import Backend
+from ...batching.batch import Batch
 from ...cues.mirrors import UNPAIRED
-from ...figures.batch import Batch
-from ...formats.weights import Weights
+from ...io.weights import Weights
 from ..base import Estimate
 from ..network import NetworkModel
 from .judge import expected_error, judge_shapes

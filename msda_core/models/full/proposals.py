@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from ...array_types import Floats, Indices
+from ...batching.batch import Batch
 from ...cues.faces import is_see_through
 from ...cues.half_edges import HalfEdges
 from ...cues.vanishing import Vanishing
-from ...cues.vectors import unit
-from ...figures.batch import Batch
-from ...formats.drawing import Floats, Indices
+from ...geometry.vectors import unit
 from ...priors.angles import EqualAngles
-from ...priors.base import Terms, joined
+from ...priors.base import Terms, joined_terms
 from ...priors.edges import EqualEdges, parallel_terms
 from ...priors.planarity import circuit_terms
 from .graph import local_terms
@@ -40,8 +40,10 @@ def made_terms(batch: Batch, half: HalfEdges, cues: Vanishing, z: Floats, chance
     flat = _likely((chances[..., 1] * bends).max(1)) * is_see_through(half)
     return [
         right.packed(),
-        joined([planar, circuit_terms(batch, z, flat > 0).weighted(flat[:, None])]).packed(),
-        joined([parallel, by_image.weighted(1 - 0.5 * (regular < LEAST_CHANCE)[:, None]), by_guess]).packed(),
+        joined_terms([planar, circuit_terms(batch, z, flat > 0).weighted(flat[:, None])]).packed(),
+        joined_terms(
+            [parallel, by_image.weighted(1 - 0.5 * (regular < LEAST_CHANCE)[:, None]), by_guess]
+        ).packed(),
     ]
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...array_types import Floats, Mask
 from ...arrays import Backend, to_numpy
+from ...batching.batch import Batch
 from ...cues.half_edges import HalfEdges, half_edges
 from ...cues.vanishing import vanishing
-from ...figures.batch import Batch
-from ...formats.drawing import Floats, Mask
 from ..network import Parameters
 from . import network
 from .belief import Belief, make_hint

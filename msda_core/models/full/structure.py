@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...array_types import Floats, Indices
 from ...cues.faces import exposure, find_faces, is_see_through, ring_from
 from ...cues.mirrors import FEWEST_PAIRED, UNPAIRED, has_partner
-from ...cues.vectors import length
-from ...formats.corners import distinct_edges
-from ...formats.drawing import Floats, Indices
-from ...formats.recovery import MirrorPlane, Structure
-from ...priors.symmetry import fitted_planes, reflected
+from ...geometry.graphs import distinct_edges
+from ...geometry.vectors import lengths, reflected
+from ...priors.symmetry import fitted_planes
+from ...recovery import MirrorPlane, Structure
 from .hidden import far_corner, mirrored_back
 from .judge import PRIOR_NAMES
 from .search import Findings
@@ -71,7 +71,7 @@ def _mirrors_that_hold(findings: Findings, points: Floats) -> list[tuple[Floats,
     enough = has_partner(partners).sum(1) >= FEWEST_PAIRED
     rows, partners, own = rows[enough], partners[enough], own[enough]
     planes = fitted_planes(points[rows], partners)
-    misses = length(reflected(points[rows], planes) - points[rows[:, None], partners]) * (
+    misses = lengths(reflected(points[rows], planes) - points[rows[:, None], partners]) * (
         partners != UNPAIRED
     )
     fitting = own | (misses.max(1) < 4 * best.noise[rows] + 0.003)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ...array_types import Floats, Indices
 from ...arrays import Array, Backend
-from ...figures.batch import Batch
-from ...figures.convexity import convexity_weights
-from ...formats.drawing import Floats, Indices
-from ...formats.paper_form import pair_positions
+from ...batching.batch import Batch
+from ...batching.convexity import convexity_weights
+from ...geometry.connections import pair_positions
 
 FIRST_Z_SCATTER = 0.1
 COMPLETE_DEGREE = 3

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ...arrays import Array, beside, namespace, row_numbers, zeros
-from ...figures.convexity import made_convex
-from ...formats.paper_form import vertex_pairs
+from ...batching.convexity import made_convex
+from ...geometry.connections import vertex_pairs
 from ..network import Parameters, Shapes, dense, dense_shapes, relu
 from .inputs import Connections, Inputs
 

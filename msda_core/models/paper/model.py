@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...arrays import Backend, to_numpy
-from ...figures.batch import Batch, padded_rows
-from ...formats.weights import Weights
+from ...batching.batch import Batch, padded_rows
+from ...io.weights import Weights
 from ..base import Estimate
 from ..network import NetworkModel
 from . import layers

@@ -1,0 +1,69 @@
+"""Results and measures in plain words."""
+
+from msda_core.options import MODELS
+
+from ..comparison.grades import GRADES, grade_numbers
+from ..sets.stimulus import Stimulus
+from .actions.recovering import BY_PRIORS, FROM_FILE, Result
+from .fields import title
+
+MODEL_TITLES = {"msda": "MSDA", BY_PRIORS: "Chosen Priors", FROM_FILE: "Weights File"}
+
+
+def model_title(name: str) -> str:
+    return MODEL_TITLES.get(name, title(name))
+
+
+def sentence(text: str) -> str:
+    """Messages may open with a name, whose letter case must stay."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].isalpha() else text
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def headline(result: Result) -> str:
+    if result.depth_error is None:
+        return "No depth error to measure"
+    return f"Depth error {_graded(result.depth_error)}"
+
+
+def details(result: Result) -> list[str]:
+    lines = [f"{sentence(result.unscored)}."] if result.unscored else []
+    if result.model not in MODELS:
+        lines.append(result.model.replace(":", ": ").replace(",", ", "))
+    if result.uncertainty is not None:
+        lines.append(f"It expected an error of {result.uncertainty:.3f}")
+    true_sda = "" if result.true_sda is None else f" (true: {result.true_sda:.3f})"
+    lines.append(f"SDA {result.sda:.3f} rad{true_sda}")
+    if result.priors:
+        lines.append(f"Priors that held: {', '.join(result.priors)}")
+    found = [
+        counted(number, *words)
+        for number, words in (
+            (result.mirror_planes, ["mirror plane"]),
+            (result.hidden_vertices, ["hidden vertex", "hidden vertices"]),
+        )
+        if number
+    ]
+    if found:
+        lines.append(f"It infers {' and '.join(found)}")
+    return lines
+
+
+def training(result: Result) -> str:
+    return "Trained on true depth" if result.supervised else "Never saw true depth"
+
+
+def measures(stimulus: Stimulus) -> dict[str, str]:
+    planes = len(stimulus.mirrors)
+    return {
+        "Vertices": f"{len(stimulus.solid.vertices):,}",
+        "SDA": "No corners" if stimulus.sda is None else f"{stimulus.sda:.3f} rad",
+        "Symmetry": counted(planes, "mirror plane") if planes else "None",
+    }
+
+
+def _graded(error: float) -> str:
+    return f"{error:.3f}: {GRADES[int(grade_numbers(error))].words}"

@@ -1,0 +1,11 @@
+"""Names for NumPy arrays in annotations. A comment or docstring beside each gives its shape."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Indices = NDArray[np.signedinteger[Any]]
+Mask = NDArray[np.bool_]
+Grey = NDArray[np.uint8]  # a picture, (height, width)

@@ -1,0 +1,1 @@
+"""Drawings sorted, scaled and padded into batches, which is how the built-in models work inside."""

@@ -1,0 +1,168 @@
+"""Drawings as padded arrays, in an order and a scale that come from their geometry alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from ..array_types import Floats, Indices
+from ..drawing import Drawing
+from ..geometry.corners import angles_at, corners
+from ..geometry.graphs import distinct_edges
+
+SORTING_DIRECTION = np.array([1.0, 0.137035999])  # oblique, so that upright edges give no near ties
+DEPTH_BOUND = 3.0  # in spreads, either side of the middle
+BATCH_CELLS = 1 << 17  # corners × vertices in a batch: keeps its arrays in the processor's cache
+
+Shape = tuple[int, int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """B drawings, padded to N vertices, E edges and C corners. Padding is masked, and its indices are 0.
+
+    Lengths are in spreads (the standard deviation of a drawing's coordinates) from the drawing's centre.
+    A vertex at depth z is the point `origins + z * rays`.
+    """
+
+    origins: Floats  # (B, N, 3)
+    rays: Floats  # (B, N, 3)
+    vertex_mask: Any  # (B, N)
+    edges: Indices  # (B, E, 2)
+    edge_mask: Any  # (B, E)
+    corners: Indices  # (B, C, 3): the apex, then its two neighbours
+    corner_mask: Any  # (B, C)
+    order: Indices  # (B, N): each vertex's index in its drawing
+    centre: Floats  # (B, 2), in the drawing's units
+    spread: Floats  # (B,), in the drawing's units
+    perspective: Floats  # (B,): spread over the eye's distance, and 0 if orthographic
+
+    def __len__(self) -> int:
+        return len(self.origins)
+
+    def take(self, rows: Any) -> "Batch":
+        return Batch(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    @property
+    def xy(self) -> Floats:
+        return self.origins[..., :2]
+
+    @property
+    def depth_bound(self) -> Floats:
+        """(B,). A very wide view gets less, so that no vertex can reach the eye."""
+        return np.minimum(DEPTH_BOUND, 0.45 / np.maximum(self.perspective, 1e-9))
+
+    def adjacency(self) -> Floats:
+        """(B, N, N): 1 where an edge joins two vertices."""
+        joined = np.zeros(self.vertex_mask.shape + self.vertex_mask.shape[1:])
+        joined[np.nonzero(self.edge_mask)[0], *self.edges[self.edge_mask].T] = 1
+        return joined + joined.swapaxes(1, 2)
+
+    def points(self, z: Floats) -> Floats:
+        return self.origins + z[..., None] * self.rays
+
+    def sda(self, z: Floats) -> Floats:
+        """(B,)."""
+        flat = self.corners + (np.arange(len(self)) * z.shape[1])[:, None, None]
+        angles = angles_at(self.points(z).reshape(-1, 3), flat.reshape(-1, 3))
+        return angles.reshape(self.corner_mask.shape).std(1, where=self.corner_mask)
+
+    def mean(self, values: Floats) -> Floats:
+        """(B, N) to (B, 1), over real vertices."""
+        return (values * self.vertex_mask).sum(1, keepdims=True) / self.vertex_mask.sum(1, keepdims=True)
+
+    def centred(self, z: Floats) -> Floats:
+        """The same shapes with mean depth 0: shifted if orthographic, else scaled about the eye."""
+        z = np.minimum(z, 0.95 / np.maximum(self.perspective, 1e-9)[:, None])  # in front of the eye
+        mean = self.mean(z)
+        return (z - mean) / (1 - self.perspective[:, None] * mean) * self.vertex_mask
+
+    def sorted_like(self, values: Sequence[Any]) -> Any:
+        """One array for each drawing, over its vertices, to (B, N, ...)."""
+        padded = padded_rows(np.concatenate(values), self.vertex_mask)
+        return padded[np.arange(len(self))[:, None], self.order]
+
+
+def graph_counts(drawing: Drawing) -> Shape:
+    """How many vertices, distinct edges and corners it has."""
+    count = len(drawing.vertices)
+    joined = np.zeros((count, count), dtype=bool)
+    joined[drawing.edges[:, 0], drawing.edges[:, 1]] = True
+    degrees = (joined | joined.T).sum(1)
+    edge_count = int(degrees.sum()) // 2
+    return count, edge_count, int(degrees @ degrees) // 2 - edge_count
+
+
+def padded_shape(counts: Shape) -> Shape:
+    """It depends on one drawing alone, so that not even rounding depends on the others in its batch."""
+    return _rung(counts[0]), _rung(counts[1]), _rung(counts[2])
+
+
+def _rung(count: int) -> int:
+    """The next of 8, 12, 16, 24, 32, 48, ...; past 128 the steps are finer, since waste costs more."""
+    step = max(4, 1 << max(0, (count - 1).bit_length() - (2 if count <= 128 else 4)))
+    return max(8, -(-count // step) * step)
+
+
+def batches(drawings: Sequence[Drawing], shapes: Sequence[Shape]) -> Iterator[tuple[list[int], Batch]]:
+    """Drawings of one padded shape together, with their positions in `drawings`."""
+    groups: dict[Shape, list[int]] = {}
+    for position, shape in enumerate(shapes):
+        groups.setdefault(shape, []).append(position)
+    for shape, positions in groups.items():
+        size = max(1, BATCH_CELLS // (shape[0] * shape[2]))
+        for start in range(0, len(positions), size):
+            chosen = positions[start : start + size]
+            yield chosen, make_batch([drawings[position] for position in chosen], shape)
+
+
+def make_batch(drawings: Sequence[Drawing], shape: Shape | None = None) -> Batch:
+    size, edge_room, corner_room = shape or np.max([graph_counts(drawing) for drawing in drawings], axis=0)
+    count = len(drawings)
+    rows = np.arange(count)[:, None]
+    mask = np.arange(size) < np.array([len(drawing.vertices) for drawing in drawings])[:, None]
+    xy = padded_rows(np.concatenate([drawing.vertices for drawing in drawings]), mask)
+    # All drawings as one graph, in which vertex v of drawing b is b * size + v.
+    edges = np.concatenate([drawing.edges + row * size for row, drawing in enumerate(drawings)])
+
+    order = _geometric_order(xy, mask, distinct_edges(edges))
+    xy = xy[rows, order]
+    edges = distinct_edges((np.argsort(order, axis=1) + rows * size).reshape(-1)[edges])
+
+    counts = mask.sum(1)
+    centre = xy.sum(1) / counts[:, None]
+    offsets = (xy - centre[:, None]) * mask[..., None]
+    spread = np.sqrt((offsets**2).sum((1, 2)) / (2 * counts))
+    nearness = np.array([1 / drawing.distance if drawing.distance else 0.0 for drawing in drawings])
+    return Batch(
+        np.dstack([offsets / spread[:, None, None], np.zeros((count, size))]),
+        np.dstack([-xy * nearness[:, None, None], np.ones((count, size))]),
+        mask,
+        *_by_drawing(edges, size, count, edge_room),
+        *_by_drawing(corners(edges), size, count, corner_room),
+        order,
+        centre,
+        spread,
+        spread * nearness,
+    )
+
+
+def padded_rows(values: Any, mask: Any) -> Any:
+    """`values` in the true cells of `mask`, and zero elsewhere."""
+    padded = np.zeros(mask.shape + values.shape[1:], dtype=values.dtype)
+    padded[mask] = values
+    return padded
+
+
+def _geometric_order(xy: Floats, mask: Any, edges: Indices) -> Indices:
+    key = np.where(mask, xy[..., 0] * SORTING_DIRECTION[0] + xy[..., 1] * SORTING_DIRECTION[1], np.inf)
+    # Vertices that coincide are told apart by where their neighbours are.
+    place = (key[:, :, None] > key[:, None, :]).sum(2).reshape(-1) + 1.0
+    neighbours = np.bincount(edges.reshape(-1), place[edges[:, ::-1]].reshape(-1) ** 3, minlength=key.size)
+    return np.lexsort((neighbours.reshape(key.shape), key), axis=1)
+
+
+def _by_drawing(rows: Indices, size: int, count: int, room: int) -> tuple[Indices, Any]:
+    mask = np.arange(room) < np.bincount(rows[:, 0] // size, minlength=count)[:, None]
+    return padded_rows(rows % size, mask), mask

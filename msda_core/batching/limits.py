@@ -1,0 +1,35 @@
+"""The drawings that no model takes."""
+
+import numpy as np
+
+from ..drawing import Drawing
+from ..errors import DrawingError
+from .batch import Shape, graph_counts, padded_shape
+
+MAX_EDGES = 4000
+MAX_CORNERS = 30_000
+WIDEST_VIEW = 100  # a coordinate over the eye's distance: 89.4° off the axis
+
+
+def checked_shape(drawing: Drawing, max_vertices: int) -> Shape:
+    """The drawing's padded shape, if it can be recovered."""
+    _at_most(len(drawing.vertices), max_vertices, "vertices")
+    counts = graph_counts(drawing)
+    _at_most(counts[1], MAX_EDGES, "edges")
+    _at_most(counts[2], MAX_CORNERS, "corners")
+    if not counts[2]:
+        raise DrawingError("no two of its edges meet, so nothing in it bears on depth")
+    reach = np.abs(drawing.vertices).max()
+    if np.abs(drawing.vertices - drawing.vertices[0]).max() <= 1e-12 * reach + 1e-100:
+        raise DrawingError("all its vertices are at one place")
+    if drawing.distance is not None and reach > WIDEST_VIEW * drawing.distance:
+        raise DrawingError(
+            f"a coordinate of {reach:g} is out of sight of an eye at distance {drawing.distance:g}: "
+            "give both in the same units"
+        )
+    return padded_shape(counts)
+
+
+def _at_most(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise DrawingError(f"it has {count:,} {things}, and this model takes at most {limit:,}")

@@ -1,0 +1,1 @@
+"""What observers and people do with stimuli: tasks, experiments, predictions and statistics."""

@@ -1,0 +1,129 @@
+"""The files of a built experiment: the page, a JATOS archive of it, and PsychoPy's conditions."""
+
+import base64
+import hashlib
+import io
+import json
+import uuid
+import zipfile
+from dataclasses import asdict
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+from ..errors import MsdaError
+from ..io.export_folder import DRAWINGS, export_files
+from ..io.reading import json_records
+from ..io.spreadsheets import csv_bytes, guarded
+from .design import RESPONSES_FORMAT, Design
+from .jspsych import jspsych_files
+from .trials import Trial
+
+PAGE = Path(__file__).with_name("page")
+INDEX, CONDITIONS, SETTINGS, ARCHIVE = "index.html", "conditions.csv", "settings.toml", "experiment.jzip"
+PNG = b"\x89PNG"
+
+
+def experiment_files(export: Path, design: Design) -> dict[str, bytes]:
+    pictures = _pictures(export, design)
+    # Names tell neither the object nor the view.
+    names = {view: f"images/{hashlib.sha256(data).hexdigest()[:16]}.png" for view, data in pictures.items()}
+    for trial in design.trials:
+        if not trial.same and names[trial.first] == names[trial.second]:
+            first, second = (design.stimuli.drawings[view].id for view in trial[:2])
+            raise MsdaError(
+                f"{first} and {second} look alike in every pixel, so they are no 'different' pair"
+            )
+    page = {path.name: path.read_bytes() for path in sorted(PAGE.iterdir()) if path.is_file()}
+    page |= {"design.js": _script(design, names)} | jspsych_files()
+    page |= {names[view]: data for view, data in pictures.items()}
+    return page | {
+        ARCHIVE: _jatos_archive(design, page),
+        CONDITIONS: _conditions(design, names),
+        SETTINGS: design.settings.to_toml().encode(),
+        **design.stimuli_file(),
+    }
+
+
+def _pictures(export: Path, design: Design) -> dict[int, bytes]:
+    if not design.images.get("style"):
+        raise MsdaError(f"{export} has no images: export it again with --images")
+    folders = [path.parent for path in export_files(export, DRAWINGS) for _ in json_records(path)]
+    pictures = {}
+    for view in sorted({view for trial in design.trials for view in trial[:2]}):
+        drawing = design.stimuli.drawings[view]
+        path = folders[view] / str(drawing.details.get("image"))
+        inside = path.resolve().is_relative_to(folders[view].resolve())
+        if not (inside and path.is_file() and (data := path.read_bytes()).startswith(PNG)):
+            raise MsdaError(f"the image of {drawing.id}, {path}, is missing or is no PNG within the export")
+        pictures[view] = data
+    return pictures
+
+
+def _script(design: Design, names: dict[int, str]) -> bytes:
+    def entry(trial: Trial, number: int | None) -> dict[str, Any]:
+        columns = {
+            k: guarded(v) if isinstance(v, str) else v for k, v in design.columns(trial, number).items()
+        }
+        return {"images": [names[trial.first], names[trial.second]], "columns": columns}
+
+    trials = {
+        "practice": [entry(trial, None) for trial in design.practice()],
+        "test": [entry(trial, number) for number, trial in enumerate(design.trials, 1)],
+    }
+    # Scrambled, so that reading the page's source tells no answer. It is not meant to stop a debugger.
+    scrambled = bytes(a ^ b for a, b in zip(json.dumps(trials).encode(), cycle(design.id.encode())))
+    try:
+        level = float(design.images["background"])
+        if design.images["colour_transform"] == "sRGB":
+            level = 1.055 * level ** (1 / 2.4) - 0.055
+        display = {
+            "degrees": float(design.images["width_degrees"]),
+            "aspect": design.images["width"] / design.images["height"],
+            "background": round(255 * level),
+        }
+    except (KeyError, TypeError, ValueError, ZeroDivisionError) as error:
+        raise MsdaError(f"the manifest does not describe its images ({error})") from None
+    settings = asdict(design.settings) | {"seed": str(design.settings.seed)}  # too long for a JS number
+    public = {"id": design.id, "format": RESPONSES_FORMAT, "display": display, "settings": settings}
+    return (
+        f"const DESIGN = {json.dumps(public | {'trials': base64.b64encode(scrambled).decode()})};\n".encode()
+    )
+
+
+def _conditions(design: Design, names: dict[int, str]) -> bytes:
+    yes, no = design.settings.yes_key, design.settings.no_key
+    size = {f"image_{side}": design.images.get(f"{side}_degrees") for side in ("width", "height")}
+    return csv_bytes(
+        [
+            {"first_image": names[trial.first], "second_image": names[trial.second], **size}
+            | {"correct_key": yes if trial.same else no, "yes_key": yes, "no_key": no, **row}
+            for trial, row in zip(design.trials, design.rows(), strict=True)
+        ]
+    )
+
+
+def _jatos_archive(design: Design, page: dict[str, bytes]) -> bytes:
+    """It holds the page alone, and none of the files that list the answers."""
+
+    def part(title: str) -> dict[str, Any]:
+        return {"uuid": str(uuid.uuid5(uuid.NAMESPACE_OID, design.id + title)), "title": title}
+
+    folder = f"msda-{design.id}"
+    study = part(folder) | {
+        "dirName": folder,
+        "groupStudy": False,
+        "componentList": [part("Experiment") | {"htmlFilePath": INDEX, "reloadable": True, "active": True}],
+        "batchList": [
+            part("Default")
+            | {"active": True, "allowedWorkerTypes": ["Jatos", "PersonalSingle", "PersonalMultiple"]}
+        ],
+    }
+    files = {f"{folder}/{name}": content for name, content in page.items()}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in (
+            {f"{folder}.jas": json.dumps({"version": "3", "data": study}).encode()} | files
+        ).items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

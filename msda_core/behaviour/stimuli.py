@@ -1,0 +1,99 @@
+"""Drawings as a design: objects in blocks, each with a base view and its other views."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ..array_types import Floats, Indices
+from ..drawing import Drawing
+from ..errors import DrawingError
+from ..io.export_folder import stream_objects
+from ..io.reading import read_drawings
+
+BASE_VIEW = "base"
+ONE_BLOCK = "all"
+ANGLE_BINS = 4
+SAME_ANGLE = 0.5  # degrees
+
+
+class StimulusSet:
+    """Views are known by their place in `drawings`. Those that lack an export's `truth` take no part.
+
+    `views` lists each object's, base first: the view named "base", or else its first.
+    """
+
+    def __init__(self, drawings: Sequence[Drawing], foil_of: Mapping[str, str] | None = None) -> None:
+        self.drawings, self.foil_of = drawings, foil_of or {}
+        self.views: dict[str, list[int]] = {}
+        self.vertex_ids: dict[int, Indices] = {}
+        self.placements: dict[int, Floats] = {}
+        for index, drawing in enumerate(drawings):
+            if truth := _truth(drawing):
+                self.vertex_ids[index], self.placements[index] = truth
+                views = self.views.setdefault(self.object(index), [])
+                views.insert(0 if self.view(index) == BASE_VIEW else len(views), index)
+        self.turned = [(base, view) for base, *others in self.views.values() for view in others]
+
+    @classmethod
+    def read(cls, source: Path) -> "StimulusSet":
+        return cls(read_drawings(source), foils_in(source))
+
+    def object(self, index: int) -> str:
+        return str(self.drawings[index].details["object"])
+
+    def view(self, index: int) -> str:
+        return str(self.drawings[index].details.get("view", ""))
+
+    def block(self, index: int) -> str:
+        block = self.drawings[index].details.get("block")
+        return ONE_BLOCK if block is None else str(block)
+
+    def angle(self, first: int, second: int) -> float:
+        """Degrees of the one rotation that takes the first view's pose to the second's."""
+        one, other = (self.placements[index][:3, :3] for index in (first, second))
+        left, _, right = np.linalg.svd(other @ np.linalg.inv(one))  # an object's own scale is no rotation
+        return float(np.degrees(np.arccos(np.clip((np.trace(left @ right) - 1) / 2, -1, 1))))
+
+    @cached_property
+    def rotations(self) -> dict[int, str]:
+        """Each turned view's condition: its name, or a range of angles where names mean nothing."""
+        angles = {view: self.angle(base, view) for base, view in self.turned}
+        named: dict[str, list[float]] = {}
+        for view, angle in angles.items():
+            named.setdefault(self.view(view), []).append(angle)
+        if all(name and np.ptp(group) <= SAME_ANGLE for name, group in named.items()):
+            return {view: self.view(view) for view in angles}
+        limits = np.unique(np.round(np.quantile(list(angles.values()), np.linspace(0, 1, ANGLE_BINS + 1))))
+        limits = np.resize(limits, max(2, len(limits)))
+        bins = np.searchsorted(limits[1:-1], list(angles.values()))
+        return {v: f"{limits[b]:.0f} to {limits[b + 1]:.0f} deg" for v, b in zip(angles, bins, strict=True)}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Tells sets apart whose objects have the same names. The letter keeps it text in a spreadsheet."""
+        digest = hashlib.sha256()
+        for drawing in self.drawings:
+            digest.update(f"{drawing.id} {np.abs(drawing.vertices).sum():.3f} {len(drawing.edges)}".encode())
+        return "s" + digest.hexdigest()[:12]
+
+
+def foils_in(source: Path) -> dict[str, str]:
+    if not source.is_dir():
+        return {}
+    return {str(item["id"]): str(item["foil_of"]) for item in stream_objects(source) if item.get("foil_of")}
+
+
+def _truth(drawing: Drawing) -> tuple[Indices, Floats] | None:
+    try:
+        drawing.true_z()
+        truth = drawing.details["truth"]
+        ids, matrix = np.array(truth["vertex_ids"], np.int64), np.array(truth["object_to_view"], np.float64)
+    except (DrawingError, KeyError, TypeError, ValueError, OverflowError):
+        return None
+    if drawing.details.get("object") is None or ids.shape != (len(drawing.vertices),):
+        return None
+    usable = matrix.shape == (4, 4) and np.isfinite(matrix).all() and np.linalg.det(matrix[:3, :3]) != 0
+    return (ids, matrix) if usable else None

@@ -1,1 +1,0 @@
-"""Drawings made ready for a model: ordered, scaled, padded and batched."""

@@ -1,0 +1,115 @@
+"""The pictures of one view: shaded, shaded with edges, lines, its mask and its depth."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..array_types import Floats, Grey, Indices
+from .projected_solid import ProjectedSolid
+from .raster import line_coverage, nearest_triangles
+from .triangles import Planes, row_blocks
+from .vectors import dot, unit
+
+STYLES = ("shaded", "edges", "lines")
+SAMPLES = 3  # along each side of a pixel
+
+# Lights are fixed to the camera. Values are linear, and no face is as dark as the background.
+BACKGROUND, AMBIENT = 0.02, 0.09
+LIGHTS = (((-0.45, 0.65, 0.61), 0.72), ((0.8, -0.1, 0.59), 0.16))
+
+
+def describe_style(style: str) -> dict[str, Any]:
+    """What the manifest records, so that others can make the same pictures."""
+    if style == "lines":
+        return {"lighting": None, "background": 1.0, "line": 0.0, "colour_transform": "none"}
+    lights = [{"direction": unit(np.array(toward)).tolist(), "strength": power} for toward, power in LIGHTS]
+    return {
+        "lighting": {"model": "flat Lambertian, in the view frame", "ambient": AMBIENT, "lights": lights},
+        "background": BACKGROUND,
+        "line": 0.0 if style == "edges" else None,
+        "colour_transform": "sRGB",
+        "samples_per_pixel": SAMPLES**2,
+    }
+
+
+def render(projected: ProjectedSolid, style: str, line_width: float = 2.0) -> Grey:
+    """(height, width) in 8-bit grey."""
+    height, width = projected.camera.height, projected.camera.width
+    if style == "shaded":
+        return _shaded(projected)
+    picture = _shaded(projected) if style == "edges" else np.full((height, width), 255, dtype=np.uint8)
+    coverage = line_coverage(projected.pixels(projected.stretches), line_width, height, width)
+    inked = coverage > 0
+    picture[inked] = np.rint(picture[inked] * (1 - coverage[inked]))
+    return picture
+
+
+def depth_map(projected: ProjectedSolid) -> NDArray[np.float32]:
+    """The view frame's z at each pixel's centre, and NaN off the object."""
+    depths = np.full((projected.camera.height, projected.camera.width), np.nan, dtype=np.float32)
+    planes = Planes.of(projected.points[projected.solid.triangles])
+    origin = projected.pixels(np.zeros(2))
+    scale = projected.pixels(np.ones(2)) - origin
+    for (rows, columns), nearest in _bands(projected, 1):
+        row, column = np.nonzero(nearest >= 0)
+        triangle = nearest[row, column]
+        row, column = row + rows.start, column + columns.start
+        image = (np.stack([column, row], axis=1) + 0.5 - origin) / scale
+        sideways = dot(planes.normals[triangle, :2], image)
+        rate = planes.normals[triangle, 2] - (
+            sideways / projected.distance if projected.camera.perspective else 0
+        )
+        z = projected.points[projected.solid.triangles, 2]
+        on_plane = (planes.offsets[triangle] - sideways) / np.where(rate == 0, 1, rate)
+        depths[row, column] = np.clip(on_plane, z.min(1)[triangle], z.max(1)[triangle])
+    return depths
+
+
+def silhouette(projected: ProjectedSolid) -> Grey:
+    """255 where a pixel's centre is on the object, and 0 elsewhere."""
+    picture = np.zeros((projected.camera.height, projected.camera.width), dtype=np.uint8)
+    for area, nearest in _bands(projected, 1):
+        picture[area] = 255 * (nearest >= 0)
+    return picture
+
+
+def _shaded(projected: ProjectedSolid) -> Grey:
+    normals = unit(projected.solid.facet_normals @ np.linalg.inv(projected.object_to_view[:3, :3]))
+    # Both sides of a face are lit alike, as open and inside-out meshes need.
+    planes = Planes.of(projected.points[projected.solid.triangles])
+    eye_side = planes.normals[:, 2] * projected.distance - planes.offsets * projected.camera.perspective
+    normals *= np.where(eye_side * dot(normals, planes.normals) < 0, -1, 1)[:, None]
+    light = AMBIENT + sum(power * np.maximum(normals @ unit(np.array(toward)), 0) for toward, power in LIGHTS)
+    shades = np.append(light, BACKGROUND).astype(np.float32)
+    picture = np.full((projected.camera.height, projected.camera.width), _srgb(shades[-1]), dtype=np.uint8)
+    for area, nearest in _bands(projected, SAMPLES):
+        samples = shades[nearest]
+        rows = sum(samples[i::SAMPLES] for i in range(1, SAMPLES)) + samples[::SAMPLES]
+        picture[area] = _srgb(sum(rows[:, i::SAMPLES] for i in range(SAMPLES)) / SAMPLES**2)
+    return picture
+
+
+def _srgb(linear: Any) -> Floats:
+    """0 to 255. No value here is dark enough for the curve's straight foot."""
+    return np.rint(255 * (1.055 * np.minimum(linear, 1) ** (1 / 2.4) - 0.055))
+
+
+def _bands(projected: ProjectedSolid, samples: int) -> Iterator[tuple[tuple[slice, slice], Indices]]:
+    """The part of the frame that the object covers, a band at a time, with each sample's nearest triangle."""
+    pixels, size = projected.pixels(projected.image), (projected.camera.width, projected.camera.height)
+    left, top = np.clip(np.floor(pixels.min(0)), 0, size).astype(int).tolist()
+    right, bottom = np.clip(np.ceil(pixels.max(0)), 0, size).astype(int).tolist()
+    z = projected.points[:, 2]
+    nearness = (
+        z / (1 - z / projected.distance) if projected.camera.perspective else z
+    )  # linear across the image
+    nearness = (nearness - nearness.min()) / (np.ptp(nearness) or 1)
+    for block in row_blocks(bottom - top if right > left else 0, 4 * (right - left) * samples**2):
+        rows = slice(top + block.start, min(top + block.stop, bottom))
+        corners = np.column_stack([(pixels - (left, rows.start)) * samples, nearness])[
+            projected.solid.triangles
+        ]
+        shape = (rows.stop - rows.start) * samples, (right - left) * samples
+        yield (rows, slice(left, right)), nearest_triangles(corners, *shape)

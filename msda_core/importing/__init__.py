@@ -1,1 +1,0 @@
-"""Drawings from other programs: SVG, tables, the paper's text form and the authors' pickles."""

@@ -1,0 +1,41 @@
+"""Pictures as PNG and SVG. Blender's own writer would need a data block and the scene's colour settings."""
+
+import struct
+import zlib
+
+import numpy as np
+
+from ..array_types import Grey
+from ..geometry.projected_solid import ProjectedSolid
+
+
+def png_bytes(picture: Grey) -> bytes:
+    def chunk(kind: bytes, content: bytes) -> bytes:
+        return (
+            struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib.crc32(kind + content))
+        )
+
+    height, width = picture.shape
+    rows = np.zeros((height, width + 1), dtype=np.uint8)  # each starts with its filter, 0 for none
+    rows[:, 1:] = picture
+    packer = zlib.compressobj(strategy=zlib.Z_RLE)  # these pictures are runs of one grey
+    return (
+        b"\x89PNG\r\n\x1a\n"
+        + chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0))
+        + chunk(b"IDAT", packer.compress(rows.tobytes()) + packer.flush())
+        + chunk(b"IEND", b"")
+    )
+
+
+def svg_text(projected: ProjectedSolid, line_width: float = 2.0) -> str:
+    """The visible stretches of the edges, in the same pixels as the PNG."""
+    width, height = projected.camera.width, projected.camera.height
+    lines = "".join(
+        f'<line x1="{x1:.3f}" y1="{y1:.3f}" x2="{x2:.3f}" y2="{y2:.3f}"/>\n'
+        for (x1, y1), (x2, y2) in projected.pixels(projected.stretches).tolist()
+    )
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" style="background:white">\n'
+        f'<g stroke="black" stroke-width="{line_width:g}" stroke-linecap="round">\n{lines}</g>\n</svg>\n'
+    )

@@ -1,0 +1,90 @@
+"""The rows of a CSV or Excel file, below whichever line is its header."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+from warnings import catch_warnings
+
+from ..errors import MsdaError
+from .spreadsheets import unguarded
+
+SEPARATORS = ",;\t|"
+LINES_ABOVE_HEADER = 30
+MAX_BYTES = 200 << 20
+
+
+class Sheet(NamedTuple):
+    """Column names are in `plain` form, and each row comes with its line number."""
+
+    columns: list[str]
+    rows: list[tuple[int, dict[str, str]]]
+
+
+class MissingExtra(MsdaError):
+    """No other file will fare better."""
+
+
+def extra(name: str) -> ModuleType:
+    try:
+        return import_module(name)
+    except ImportError:
+        raise MissingExtra(
+            f'this needs {name}: run pip install ".[stats]" in the project\'s folder'
+        ) from None
+
+
+def plain(name: str) -> str:
+    return "_".join(name.replace("\ufeff", "").replace("-", " ").casefold().split())
+
+
+def read_sheet(path: Path, wanted: str) -> Sheet:
+    """The header is the first line with the column `wanted`. Where files were joined, it may come again."""
+    if path.stat().st_size > MAX_BYTES:
+        raise MsdaError(f"it is over the limit of {MAX_BYTES >> 20} MB")
+    if path.suffix.lower() in (".xls", ".ods"):
+        raise MsdaError("save it as .xlsx or as CSV UTF-8")
+    try:
+        for lines in _workbook(path) if path.suffix.lower() == ".xlsx" else _text(path):
+            numbered = enumerate(lines, 1)
+            for _, cells in islice(numbered, LINES_ABOVE_HEADER):
+                if len(cells) > 1 and wanted in (columns := [plain(cell) for cell in cells]):
+                    return Sheet(columns, list(_rows(numbered, columns, wanted)))
+    except UnicodeDecodeError:
+        raise MsdaError("it is not UTF-8 text: save it as CSV UTF-8") from None
+    except (csv.Error, zipfile.BadZipFile, KeyError, SyntaxError) as error:
+        raise MsdaError(f"it is damaged ({error})") from None
+    raise MsdaError(
+        f"it has no column {wanted!r}: name the one with the right answers by --column answer=NAME"
+    )
+
+
+def _rows(
+    lines: Iterator[tuple[int, Sequence[str]]], columns: list[str], wanted: str
+) -> Iterator[tuple[int, dict[str, str]]]:
+    if twice := [name for name in columns if name and columns.count(name) > 1]:
+        raise MsdaError(f"it has two columns named {twice[0]!r}")
+    for number, cells in lines:
+        if any(cell.strip() for cell in cells[len(columns) :]):
+            raise MsdaError(f"line {number} has more cells than the header")
+        row = dict(zip(columns, (unguarded(cell.strip()) for cell in cells), strict=False))
+        if plain(row.get(wanted, "")) != wanted:
+            yield number, row
+
+
+def _text(path: Path) -> Iterator[Iterator[Sequence[str]]]:
+    text = path.read_text(encoding="utf-8-sig")
+    for separator in SEPARATORS:
+        yield csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+
+
+def _workbook(path: Path) -> Iterator[Iterator[Sequence[str]]]:
+    with catch_warnings(action="ignore"):  # of styles that it cannot keep
+        book = extra("openpyxl").load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+    for sheet in book.worksheets:
+        yield (["" if value is None else str(value) for value in row] for row in sheet.values)

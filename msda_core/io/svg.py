@@ -1,0 +1,153 @@
+"""Line drawings as Inkscape and Illustrator save them."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+import svgelements
+
+from ..array_types import Floats
+from ..drawing import LARGEST_NUMBER, Drawing
+from ..errors import DrawingError, MsdaError
+from ..tracing.strokes import figures, joining_distance
+
+MAX_ELEMENTS = 50_000  # with every clone counted
+MAX_NESTING = 100
+MAX_STROKES = 50_000
+BENT = 2e-3  # of its length: a curve that strays less from its chord is a line
+MARKER = 8  # in joining distances: a smaller circle is a dot or a label's disc
+CURVE_SAMPLES = np.linspace(0, 1, 65)
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """One SVG shape, about the page's centre and with y up."""
+
+    name: str
+    strokes: Floats  # (S, 2, 2)
+    curve: Floats  # points along its curved parts
+    width: float
+    is_round: bool
+
+
+def read_svg(path: Path, distance: float | None) -> Iterator[Drawing | DrawingError]:
+    outlines = _without_background(_outlines(path))
+    curved = [outline for outline in outlines if len(outline.curve)]
+    strokes = np.concatenate([np.zeros((0, 2, 2)), *(outline.strokes for outline in outlines)])
+    if not len(strokes):
+        raise MsdaError("it has no straight lines" + (f", only {_curves(curved)}" if curved else ""))
+    if len(strokes) > MAX_STROKES:
+        raise MsdaError(f"it has {len(strokes):,} lines, and the limit is {MAX_STROKES:,}")
+    near = joining_distance(strokes, float(np.median([o.width for o in outlines if len(o.strokes)])))
+    markers = [o for o in curved if o.is_round and np.ptp(o.curve, axis=0).max() < MARKER * near]
+    ignored = dict.fromkeys(curved)
+    for vertices, edges in figures(strokes, near):
+        # Without a curve that joins it, a figure would be another shape, so it is not recovered at all.
+        joining = [o for o in curved if o not in markers and _touches(o.curve, vertices, near)]
+        for outline in joining:
+            ignored.pop(outline, None)
+        if joining:
+            yield DrawingError(f"only straight edges can be recovered, and it has {_curves(joining)}")
+        else:
+            yield Drawing(vertices, edges, distance)
+    if ignored:
+        logging.getLogger(__name__).warning("%s: ignored %s", path, _curves(list(ignored)))
+
+
+def _curves(outlines: list[Outline]) -> str:
+    names = list(dict.fromkeys(outline.name for outline in outlines))
+    count = "a curve" if len(outlines) == 1 else f"{len(outlines)} curves"
+    return f"{count} ({', '.join(names[:4])}{', ...' if len(names) > 4 else ''})"
+
+
+def _touches(curve: Floats, vertices: Floats, near: float) -> bool:
+    reach = near + np.median(np.linalg.norm(np.diff(curve, axis=0), axis=1))
+    if (curve.min(0) > vertices.max(0) + reach).any() or (curve.max(0) < vertices.min(0) - reach).any():
+        return False
+    return any(np.linalg.norm(curve - vertex, axis=1).min() < reach for vertex in vertices)
+
+
+def _outlines(path: Path) -> list[Outline]:
+    try:
+        _check_size(ElementTree.parse(path).getroot())
+        page = svgelements.SVG.parse(str(path), on_error="raise")
+        centre = np.array([page.width, page.height], dtype=float) / 2
+        shapes = [item for item in page.elements() if isinstance(item, svgelements.Shape) and _shows(item)]
+        return [_outline(shape, centre) for shape in shapes]
+    except ElementTree.ParseError as error:
+        raise MsdaError(f"it is not valid XML ({error})") from None
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
+        raise MsdaError(f"it has a path, transform or size that cannot be read ({error!r})") from None
+
+
+def _check_size(root: ElementTree.Element) -> None:
+    """Clones of clones multiply, so they are counted before the library expands them."""
+    if root.tag.rpartition("}")[2] != "svg":
+        raise MsdaError("it is XML, but no SVG")
+    named = {f"#{element.get('id')}": element for element in root.iter()}
+    waiting, count = [(root, 1)], 0
+    while waiting:
+        element, depth = waiting.pop()
+        if (count := count + 1) > MAX_ELEMENTS or depth > MAX_NESTING:
+            raise MsdaError(f"it is over the limit of {MAX_ELEMENTS:,} elements, nested {MAX_NESTING} deep")
+        links = [value for key, value in element.items() if key.endswith("href") and value in named]
+        waiting += [(child, depth + 1) for child in (*element, *(named[link] for link in links))]
+
+
+def _shows(shape: Any) -> bool:
+    values = shape.values
+    if values.get("visibility") in ("hidden", "collapse") or str(values.get("opacity")) in ("0", "0.0"):
+        return False
+    paints = (shape.stroke, shape.fill)
+    return any(paint is not None and paint.value is not None and paint.alpha for paint in paints)
+
+
+def _outline(shape: Any, centre: Floats) -> Outline:
+    strokes, curve = [], []
+    for segment in abs(svgelements.Path(shape)).segments():
+        if isinstance(segment, svgelements.Move) or segment.start is None:
+            continue
+        ends = np.array([[*segment.start], [*segment.end]], dtype=float)
+        if not isinstance(segment, svgelements.Linear):
+            points = np.array(segment.npoint(CURVE_SAMPLES), dtype=float)
+            chord, offsets = ends[1] - ends[0], points - ends[0]
+            if np.abs(offsets @ [-chord[1], chord[0]]).max() >= BENT * (chord @ chord) and offsets.any():
+                curve += list(points)
+                continue
+        if not np.allclose(ends[0], ends[1], rtol=1e-9, atol=1e-9):
+            strokes.append(ends)
+    placed = [(np.reshape(points, (-1, 2)) - centre) * [1, -1] for points in (strokes, curve)]
+    if not all((np.abs(points) < LARGEST_NUMBER).all() for points in placed):
+        raise ValueError("a coordinate is no usable number")
+    kind = shape.values.get("tag", "shape")
+    stroked = shape.stroke is not None and shape.stroke.value is not None
+    return Outline(
+        f"{kind} {shape.id!r}" if shape.id else kind,
+        placed[0].reshape(-1, 2, 2),
+        placed[1],
+        float(shape.implicit_stroke_width) if stroked else 0.0,
+        isinstance(shape, svgelements.Circle | svgelements.Ellipse),
+    )
+
+
+def _without_background(outlines: list[Outline]) -> list[Outline]:
+    """A background or a frame is an upright rectangle that holds other shapes and shares no corner."""
+    drawn = [outline for outline in outlines if len(outline.strokes) or len(outline.curve)]
+    points = [np.concatenate([outline.strokes.reshape(-1, 2), outline.curve]) for outline in drawn]
+    low, high = (np.reshape([end(own, axis=0) for own in points], (-1, 2)) for end in (np.min, np.max))
+    kept = []
+    for index, outline in enumerate(drawn):
+        margin, steps = 0.02 * (high[index] - low[index]).min(), np.diff(outline.strokes, axis=1)[:, 0]
+        if len(steps) == 4 and (np.abs(steps).min(1) < 1e-3 * margin).all():
+            within = ((low >= low[index] - margin) & (high <= high[index] + margin)).all(1)
+            twin = ((low <= low[index] + margin) & (high >= high[index] - margin)).all(1)
+            others = [points[other] for other in np.flatnonzero(~twin)]
+            corners = np.concatenate(others)[:, None] - points[index] if (within & ~twin).any() else None
+            if corners is not None and np.abs(corners).max(2).min() > margin:
+                continue
+        kept.append(outline)
+    return kept

@@ -1,0 +1,1 @@
+"""Mishra & Hélie's published results, and our reproduction of them."""

@@ -1,0 +1,113 @@
+"""What a model makes of one drawing, and its JSON form."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from .array_types import Floats
+
+FORMAT = "msda-recovery/1"
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What it takes to get the same result again."""
+
+    model: str
+    seed: int
+    supervised: bool
+    weights_hash: str | None
+    version: str
+
+
+@dataclass(frozen=True)
+class MirrorPlane:
+    """`plane` is (nx, ny, nz, offset): n · p = offset. A vertex on the plane is paired with itself."""
+
+    plane: list[float]
+    pairs: list[list[int]]
+
+
+@dataclass(frozen=True)
+class Structure:
+    """What a model found besides depth, in the frame of `Recovery.points`.
+
+    Indices from n on, in `hidden_edges`, count through `hidden_vertices`.
+    """
+
+    priors: list[str] = field(default_factory=list)
+    mirror_planes: list[MirrorPlane] = field(default_factory=list)
+    faces: list[list[int]] = field(default_factory=list)
+    hidden_vertices: list[list[float]] = field(default_factory=list)
+    hidden_edges: list[list[int]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class Recovery:
+    """Depths `z` (n,) with mean 0, and the view-frame `points` (n, 3) that they give.
+
+    `ambiguity` says why the drawing cannot fix its depth, if so.
+    """
+
+    id: str | None
+    provenance: Provenance
+    projection: str
+    z: Floats
+    points: Floats
+    sda: float
+    uncertainty: float | None = None
+    ambiguity: str | None = None
+    structure: Structure | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        record = _header(self.id, self.provenance, "ok") | {
+            "projection": self.projection,
+            "z": self.z.tolist(),
+            "points": self.points.tolist(),
+            "sda": self.sda,
+        }
+        if self.uncertainty is not None:
+            record["uncertainty"] = self.uncertainty
+        if self.ambiguity is not None:
+            record["ambiguity"] = self.ambiguity
+        if self.structure is not None:
+            record |= vars(self.structure)
+            record["mirror_planes"] = [vars(mirror) for mirror in self.structure.mirror_planes]
+        return record
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A drawing that could not be recovered."""
+
+    id: str | None
+    provenance: Provenance
+    message: str
+
+    def to_json(self) -> dict[str, Any]:
+        return _header(self.id, self.provenance, "error") | {"message": self.message}
+
+
+def _header(name: str | None, provenance: Provenance, status: str) -> dict[str, Any]:
+    return {"format": FORMAT, "id": name, "status": status, **vars(provenance)}
+
+
+def result_from_json(record: dict[str, Any]) -> Recovery | Failure:
+    """Raises KeyError, TypeError or ValueError if `record` is not what `to_json` gives."""
+    if record["format"] != FORMAT:
+        raise ValueError(f"its format is {record['format']!r}")
+    provenance = Provenance(**{item.name: record[item.name] for item in fields(Provenance)})
+    hash(provenance)  # results are grouped by it
+    if record["status"] != "ok":
+        return Failure(record["id"], provenance, record["message"])
+    z, points = (np.array(record[key], dtype=np.float64) for key in ("z", "points"))
+    if points.shape != (len(z), 3) or z.ndim != 1 or not np.isfinite(points).all():
+        raise ValueError("its z and points do not agree")
+    structure = None
+    if "priors" in record:
+        parts = {item.name: record[item.name] for item in fields(Structure)}
+        parts["mirror_planes"] = [MirrorPlane(**mirror) for mirror in parts["mirror_planes"]]
+        structure = Structure(**parts)
+    optional = record.get("uncertainty"), record.get("ambiguity"), structure
+    return Recovery(record["id"], provenance, record["projection"], z, points, record["sda"], *optional)

@@ -1,1 +1,0 @@
-"""Recovered shapes as meshes and pictures."""

@@ -1,0 +1,124 @@
+"""From loose straight strokes to figures of vertices and edges."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from ..array_types import Floats, Indices
+from ..batching.limits import MAX_EDGES
+from ..errors import MsdaError
+from ..geometry.graphs import distinct_edges, part_labels
+
+NEAR = 0.04  # of a typical stroke's length: ends this close are meant to meet
+SAME = 1 / 8  # of that: ends this close are one, whatever else they join
+STRAIGHT = 0.005  # radians
+MAX_PARTS = 2000
+NEIGHBOURS = 12
+DIRECTIONS = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(24) * np.pi / 24])
+
+
+def joining_distance(strokes: Floats, stroke_width: float) -> float:
+    typical = np.percentile(np.linalg.norm(strokes[:, 0] - strokes[:, 1], axis=1), 60)
+    return float(np.clip(stroke_width, NEAR * typical, 3 * NEAR * typical))
+
+
+def figures(strokes: Floats, near: float) -> Iterator[tuple[Floats, Indices]]:
+    """Each figure among `strokes` (S, 2, 2), in reading order. Only ends make vertices, never crossings."""
+    vertices, edges = _welded(strokes.reshape(-1, 2), near)
+    for members in _overlapping_parts(vertices, edges):
+        own = np.searchsorted(members, edges[np.isin(edges[:, 0], members)])
+        if len(own) <= MAX_EDGES:
+            own = _without_straight_joints(vertices[members], _split_overlaps(vertices[members], own, near))
+        used, renumbered = np.unique(own, return_inverse=True)
+        yield vertices[members][used], renumbered.reshape(-1, 2)
+
+
+def _welded(ends: Floats, near: float) -> tuple[Floats, Indices]:
+    ends, names = np.unique(ends, axis=0, return_inverse=True)
+    edges = names.reshape(-1, 2)
+    gaps, others = KDTree(ends).query(ends, NEIGHBOURS, distance_upper_bound=near)
+    first, slot = np.nonzero(np.isfinite(gaps))
+    order = np.argsort(gaps[first, slot], kind="stable")
+    pairs, gaps = np.stack([first, others[first, slot]], axis=1)[order], gaps[first, slot][order]
+    labels = part_labels(len(ends), pairs[gaps <= SAME * near])
+
+    around: dict[int, set[int]] = {label: set() for label in labels.tolist()}
+    for a, b in labels[edges].tolist():
+        if a != b:
+            around[a].add(b)
+            around[b].add(a)
+    for pair, gap in zip(pairs, gaps, strict=True):
+        a, b = labels[pair].tolist()
+        # The two ends of a short edge stay apart, and so do two complete corners that happen to be close.
+        if a == b or b in around[a] or (min(len(around[a]), len(around[b])) >= 3 and gap > near / 3):
+            continue
+        labels[labels == b] = a
+        for neighbour in around[b]:
+            around[neighbour] = around[neighbour] - {b} | {a}
+        around[a] |= around.pop(b)
+
+    _, labels = np.unique(labels, return_inverse=True)
+    vertices = np.stack([np.bincount(labels, axis) for axis in ends.T], axis=1) / np.bincount(labels)[:, None]
+    edges = labels[edges]
+    return vertices, distinct_edges(edges[edges[:, 0] != edges[:, 1]])
+
+
+def _overlapping_parts(vertices: Floats, edges: Indices) -> list[Indices]:
+    """Parts that no straight line separates are one figure: a pocket in a face, or a leg behind a table."""
+    used = np.unique(edges)
+    _, parts = np.unique(part_labels(len(vertices), edges)[used], return_inverse=True)
+    count = parts.max(initial=-1) + 1
+    if count > MAX_PARTS:
+        raise MsdaError(f"it has {count:,} unconnected parts, and the limit is {MAX_PARTS:,}")
+    overlap = np.ones((count, count), dtype=bool)
+    for along in DIRECTIONS @ vertices[used].T:
+        low, high = np.full(count, np.inf), np.full(count, -np.inf)
+        np.minimum.at(low, parts, along)
+        np.maximum.at(high, parts, along)
+        overlap &= (low[:, None] <= high) & (low <= high[:, None])
+    total, labels = connected_components(overlap, directed=False)
+    groups = [used[labels[parts] == label] for label in range(total)]
+    rows, lowest = [], np.inf
+    for group in sorted(groups, key=lambda group: -vertices[group, 1].max()):
+        if vertices[group, 1].max() < lowest:
+            rows.append([group])
+            lowest = vertices[group, 1].min()
+        else:
+            rows[-1].append(group)
+    return [group for row in rows for group in sorted(row, key=lambda group: vertices[group, 0].min())]
+
+
+def _split_overlaps(vertices: Floats, edges: Indices, near: float) -> Indices:
+    """Where a short edge is drawn over a long one, the long one passes through the short one's ends."""
+    pieces = []
+    for a, b in edges.tolist():
+        step, offsets = vertices[b] - vertices[a], vertices - vertices[a]
+        along = offsets @ step / (step @ step)
+        off_line = np.linalg.norm(offsets - along[:, None] * step, axis=1)
+        on_it = (off_line < SAME * near) & (along >= 0) & (along <= 1)
+        on_it[[a, b]] = True
+        chain = np.unique(edges[on_it[edges].all(1)])
+        chain = chain[np.argsort(along[chain])]
+        pieces.append(np.stack([chain[:-1], chain[1:]], axis=1))
+    return distinct_edges(np.concatenate(pieces))
+
+
+def _without_straight_joints(vertices: Floats, edges: Indices) -> Indices:
+    """A line that was drawn in two strokes has no corner where they meet."""
+    around: list[set[int]] = [set() for _ in vertices]
+    for a, b in edges.tolist():
+        around[a].add(b)
+        around[b].add(a)
+    for joint, ends in enumerate(around):
+        if len(ends) == 2:
+            a, b = ends
+            before, after = (complex(*step) for step in np.diff(vertices[[a, joint, b]], axis=0))
+            if abs(np.angle(after * before.conjugate())) < STRAIGHT:
+                around[a], around[b], around[joint] = (
+                    around[a] - {joint} | {b},
+                    around[b] - {joint} | {a},
+                    set(),
+                )
+    return np.array([(a, b) for a, ends in enumerate(around) for b in sorted(ends) if a < b])
