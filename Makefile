@@ -1,6 +1,7 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BLENDER ?= blender
 BIN := .venv/bin
+NUMPY2 := .venv/numpy2
 READY := .venv/ready
 EXPORT := $(BIN)/python batch_export.py
 
@@ -13,12 +14,15 @@ demo: setup
 	$(BIN)/msda_core report out/demo/paper -o out/demo/report.html --model paper --model msda
 	@echo "Open out/demo/report.html"
 
-test: setup
+test: setup $(NUMPY2)
 	@sh scripts/system_packages.sh browser
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 	$(BIN)/pytest
+	PYTHONPATH=$(CURDIR)/$(NUMPY2) $(BIN)/python -c 'import numpy; assert numpy.__version__[0] == "2"'
+	PYTHONPATH=$(CURDIR)/$(NUMPY2) $(BIN)/pytest tests/core tests/behaviour -m "not bpy and not browser"
 
 addon: setup
 	$(BIN)/python build_addon.py
@@ -46,4 +50,9 @@ $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.txt
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+# bpy needs NumPy 1, but a headless install gets NumPy 2, so the core is tested on both.
+$(NUMPY2): $(READY)
+	$(BIN)/pip install --quiet --no-deps --upgrade --target $@ numpy==2.4.6
 	touch $@

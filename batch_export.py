@@ -12,7 +12,7 @@ if __name__ == "__main__":
     script = Path(__file__).resolve()
     sys.path.insert(0, str(script.parent))
     # An installed extension may have loaded its own copy, of another version.
-    for name in [name for name in sys.modules if name.partition(".")[0] == "msda_core"]:
+    for name in [name for name in sys.modules if name.partition(".")[0] in ("msda_core", "stimuli_presets")]:
         del sys.modules[name]
     try:
         from blender_addon.command import main

@@ -1,88 +1,106 @@
-"""Builds the Blender extension, dist/msda-VERSION.zip. It needs neither Blender nor a network."""
+"""Builds the Blender extension, dist/msda-VERSION.zip. It needs no Blender.
+
+The first build downloads the libraries' wheels with pip, and keeps them in build/wheels/.
+"""
 
 import argparse
-import base64
-import hashlib
 import io
 import json
+import re
+import shutil
+import subprocess
 import sys
 import zipfile
 from collections.abc import Mapping
-from importlib import metadata
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from msda_core import MsdaError, __version__
+from msda_core.errors import MsdaError
 from msda_core.io.files import replacing
+from msda_core.versions import VERSION
 
 ROOT = Path(__file__).resolve().parent
-MANIFEST = "blender_manifest.toml"
-LIBRARIES = ("array_api_compat", "threadpoolctl")  # pure Python; Blender brings its own NumPy
+DOWNLOADS = ROOT / "build" / "wheels"
+PROJECT = ("blender_addon", "msda_core", "stimuli_presets", "pyproject.toml", "README.md", "LICENSE")
+LIBRARIES = ("array_api_compat", "threadpoolctl", "tomli_w")  # pure Python; Blender brings its own NumPy
+ADDON_IN_WHEEL, MANIFEST = "msda_blender/", "blender_manifest.toml"
 MAX_BYTES = 10_000_000
-WHEEL = b"Wheel-Version: 1.0\nGenerator: build_addon.py\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-LEFT_OUT = {"__pycache__", "tests", "vendor_tests", "INSTALLER", "REQUESTED", "RECORD", "direct_url.json"}
-
-Files = Mapping[str, bytes]
 
 
 def build(folder: Path) -> Path:
-    wheels = dict([_core_wheel(), *map(_library_wheel, LIBRARIES)])
-    files = _sources(ROOT / "blender_addon", "") | _sources(ROOT / "stimuli_presets", "stimuli_presets/")
-    settings = files[MANIFEST].partition(b"\n")[2]
-    files[MANIFEST] = f'version = "{__version__}"\nwheels = {json.dumps(list(wheels))}\n'.encode() + settings
+    with TemporaryDirectory() as scratch:
+        ours = build_wheel(Path(scratch))
+        # Blender's rules for extensions require each wheel to be bundled as it is.
+        wheels = {f"wheels/{path.name}": path.read_bytes() for path in (ours, *map(library_wheel, LIBRARIES))}
+        files = _files_under(ours, ADDON_IN_WHEEL)
+        for name in LIBRARIES:
+            files[f"licences/{name}.txt"] = _licence(name)
+    listed = json.dumps([f"./{name}" for name in wheels])
+    settings = files[MANIFEST].partition(b"\n")[2]  # past the comment on what is added here
+    files[MANIFEST] = f'version = "{VERSION}"\nwheels = {listed}\n'.encode() + settings
     files["LICENSE"] = (ROOT / "LICENSE").read_bytes()
-    content = _zipped(files | {name.removeprefix("./"): wheel for name, wheel in wheels.items()})
+    content = _zipped(files | wheels)
     if len(content) > MAX_BYTES:
         raise MsdaError(f"the extension has {len(content):,} bytes, and the limit is {MAX_BYTES:,}")
-    path = folder / f"msda-{__version__}.zip"
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+    path = folder / f"msda-{VERSION}.zip"
+    with replacing(path) as scratch_file:
+        scratch_file.write_bytes(content)
     return path
 
 
-def _sources(folder: Path, prefix: str) -> dict[str, bytes]:
-    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return {
-        prefix + path.as_posix(): (folder / path).read_bytes() for path in paths if _is_shipped(path.parts)
-    }
+def build_wheel(folder: Path) -> Path:
+    """The project's own, as pip installs it. It is built from a copy, in which no earlier build lingers."""
+    with TemporaryDirectory() as source:
+        for name in PROJECT:
+            if (ROOT / name).is_dir():
+                shutil.copytree(
+                    ROOT / name, Path(source, name), ignore=shutil.ignore_patterns("__pycache__", ".*")
+                )
+            else:
+                shutil.copy(ROOT / name, source)
+        _pip("wheel", "--wheel-dir", str(folder), source)
+    return folder / f"msda-{VERSION}-py3-none-any.whl"
 
 
-def _is_shipped(parts: tuple[str, ...]) -> bool:
-    return not any(part in LEFT_OUT or part.startswith(".") for part in parts)
+def library_wheel(name: str) -> Path:
+    """In the version that requirements.txt pins, which is the one that the tests run on."""
+    pins = (ROOT / "requirements.txt").read_text(encoding="utf-8").replace("-", "_")
+    (version,) = re.findall(rf"^{name}==(\S+)$", pins, re.MULTILINE)
+    path = DOWNLOADS / f"{name}-{version}-py3-none-any.whl"
+    if not path.is_file():
+        _pip("download", "--only-binary", ":all:", "--dest", str(DOWNLOADS), f"{name}=={version}")
+    return path
 
 
-def _core_wheel() -> tuple[str, bytes]:
-    about = f"Metadata-Version: 2.4\nName: msda_core\nVersion: {__version__}\n"
-    about += "License-Expression: GPL-3.0-or-later\n"
-    files = _sources(ROOT / "msda_core", "msda_core/")
-    files[f"msda_core-{__version__}.dist-info/METADATA"] = about.encode()
-    return _wheel("msda_core", __version__, files)
+def _licence(name: str) -> bytes:
+    """From its wheel. licences/ has the text of a library whose wheel lacks it."""
+    texts = [
+        text for path, text in _files_under(library_wheel(name), "").items() if path.endswith("/LICENSE")
+    ]
+    return texts[0] if texts else (ROOT / "licences" / f"{name}.txt").read_bytes()
 
 
-def _library_wheel(name: str) -> tuple[str, bytes]:
-    """Packs the installed copy again, so the zip holds the version that the tests ran on."""
-    try:
-        library = metadata.distribution(name)
-    except metadata.PackageNotFoundError:
-        raise MsdaError(
-            f"{name} is missing: run {sys.executable} -m pip install {' '.join(LIBRARIES)}"
-        ) from None
-    files = {path.as_posix(): path.read_binary() for path in library.files or () if _is_shipped(path.parts)}
-    return _wheel(name, library.version, files)
+def _pip(command: str, *arguments: str) -> None:
+    run = subprocess.run(
+        [sys.executable, "-m", "pip", command, "--no-deps", *arguments],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if run.returncode:
+        raise MsdaError(f"pip {command} failed:\n{run.stderr.strip()}")
 
 
-def _wheel(name: str, version: str, files: Files) -> tuple[str, bytes]:
-    info = f"{name}-{version}.dist-info"
-    files = {**files, f"{info}/WHEEL": WHEEL}
-    record = ""
-    for path, content in sorted(files.items()):
-        digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
-        record += f"{path},sha256={digest},{len(content)}\n"
-    files[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
-    return f"./wheels/{name}-{version}-py3-none-any.whl", _zipped(files)
+def _files_under(wheel: Path, prefix: str) -> dict[str, bytes]:
+    with zipfile.ZipFile(wheel) as archive:
+        return {
+            name.removeprefix(prefix): archive.read(name)
+            for name in archive.namelist()
+            if name.startswith(prefix)
+        }
 
 
-def _zipped(files: Files) -> bytes:
-    """With no dates, so the same sources give the same bytes."""
+def _zipped(files: Mapping[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path, content in sorted(files.items()):

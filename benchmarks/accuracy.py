@@ -13,11 +13,11 @@ from harness import add_reference_option, baseline, export, print_table, timed
 
 from msda_core import Drawing, Recovery, Score, load_model, recover_stream, score, summarise
 from msda_core.geometry.graphs import largest_part, subdrawing
-from msda_core.io.reading import every_drawing
-from msda_core.io.whole_objects import stream_with_objects
+from msda_core.io.reading import read_drawings
 from msda_core.models.full.model import FullModel
 from msda_core.options import MODELS, PRIORS
 from msda_core.report.picture import save_picture
+from msda_core.truth import Truth
 
 FRESH = ("--count", 50, "--views", 4, "--seed", 7, "--min-distance", 0)  # training uses seeds from 1000
 OWN_SETS: dict[str, tuple[Any, ...]] = {
@@ -50,9 +50,9 @@ def run(drawings: list[Drawing], model: Any) -> Run:
 
 def load_sets(reference: Path, work: Path) -> Iterator[tuple[str, list[Drawing]]]:
     for path in sorted(reference.glob("data/drawings/*.jsonl")):
-        yield path.stem, list(every_drawing(stream_with_objects([path])))
+        yield path.stem, read_drawings(path)
     for number, (name, options) in enumerate(OWN_SETS.items()):
-        drawings = list(every_drawing(stream_with_objects([export(work / str(number), *options)])))
+        drawings = read_drawings(export(work / str(number), *options))
         yield name, drawings
         if name in IN_PARTS:
             yield f"{name}, largest part", [main_part(drawing) for drawing in drawings]
@@ -60,7 +60,7 @@ def load_sets(reference: Path, work: Path) -> Iterator[tuple[str, list[Drawing]]
 
 def main_part(drawing: Drawing) -> Drawing:
     kept = largest_part(drawing)
-    return replace(subdrawing(drawing, kept), details={"truth": {"z": drawing.true_z()[kept]}})
+    return replace(subdrawing(drawing, kept), truth=Truth(drawing.true_z()[kept]))
 
 
 def error_and_time(error: float, seconds: float) -> str:

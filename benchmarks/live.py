@@ -90,7 +90,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             context.scene.msda.seed, context.scene.msda.export_folder = SEED, folder
             print(f"{f'Updates (target {TARGET})':<22}{'mean':>17}{'slowest 5%':>17}")
-            for entry.preferences.backend, library in (("AUTO", "torch"), ("NUMPY", "NumPy")):
+            for entry.preferences.backend, library in (("TORCH", "torch"), ("NUMPY", "NumPy")):
                 measure_live(library)
             measure_buttons()
     finally:

@@ -1,20 +1,26 @@
-"""The batch export, as a command."""
+"""The batch export, as a command and as a function."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import bpy
 
 from msda_core.errors import MsdaError
+from msda_core.io.files import PathName
 from msda_core.options import DEFAULT_MODEL
+from msda_core.settings import with_changes
 
+from .export.job import Job
 from .export.options import job_from, make_parser
 from .export.progress import run_steps
 from .export.recovering import check_recovery, recovery_steps
 from .export.running import Export
+from .export.stages import Progress, Stage
 from .export.workers import run_in_parallel, work
+from .presets.files import load_preset
 
 FAILURES_SHOWN = 20
 
@@ -34,23 +40,74 @@ def main(arguments: Sequence[str] | None = None, script: Path | None = None) -> 
         return 130
 
 
+def export_stimuli(
+    preset: PathName,
+    out: PathName,
+    *,
+    seed: int = 0,
+    changes: Mapping[str, Any] | None = None,
+    model: str | None = None,
+    **outputs: Any,
+) -> dict[str, Any]:
+    """Make stimuli and export their views, as `msda_export` does in one process. It needs Blender's `bpy`.
+
+    Parameters
+    ----------
+    preset : str or path
+        A shipped preset's name, or a TOML file.
+    out : str or path
+        The export folder. The same call again resumes a run that was stopped.
+    seed : int, default 0
+        The same seed gives the same objects.
+    changes : mapping, optional
+        Keys of the preset to override, such as ``{"count": 10, "foils.count": 1}``.
+    model : str, optional
+        Also recover each drawing with this model or weights file.
+    **outputs
+        Any of `images` ("shaded", "edges" or "lines"), `masks`, `depth`, `paper_form`, `mesh_formats` (such
+        as ``("obj",)``), `meshes` (a tuple of paths to your own) and `shard` (I, N).
+
+    Returns
+    -------
+    dict
+        The manifest, with the counts of `objects` and `drawings`, and any `failures`.
+
+    Examples
+    --------
+    >>> manifest = export_stimuli("prisms", "prisms", changes={"count": 2}, images="lines", model="full")
+    >>> manifest["objects"], manifest["drawings"], manifest["recovery"]["failures"]
+    (2, 8, 0)
+    """
+    source = preset if isinstance(preset, str) else Path(preset)
+    export = Export(
+        Job(with_changes(load_preset(source), changes or {}, "preset"), Path(out), seed, **outputs)
+    )
+    _run(export, model, Stage.run, show_progress=False)
+    return export.manifest
+
+
+def _run(
+    export: Export, model: str | None, run_stage: Callable[[Stage], Iterator[Progress]], show_progress: bool
+) -> None:
+    if model:
+        check_recovery(export, model)
+    run_steps(export.steps(run_stage), show_progress)
+    if model:
+        run_steps(recovery_steps(export, model), show_progress)
+
+
 def _export(arguments: list[str], script: Path | None) -> int:
     options = make_parser(script.name if script else "msda_export").parse_args(arguments)
     export = Export(job_from(options))
     if options.worker:
         work(export, *options.worker)
         return 0
-    model = options.model or DEFAULT_MODEL
-    if options.recover:
-        check_recovery(export, model)
-    run = partial(run_steps, show=not options.quiet)
+    model = (options.model or DEFAULT_MODEL) if options.recover else None
     parallel = partial(run_in_parallel, command=[*_launcher(script), *arguments], jobs=options.jobs)
-    run(export.steps(parallel) if options.jobs > 1 else export.steps())
+    _run(export, model, parallel if options.jobs > 1 else Stage.run, not options.quiet)
     failures = list(export.manifest["failures"])
-    if options.recover:
-        run(recovery_steps(export, model))
-        if count := export.manifest["recovery"]["failures"]:
-            failures.insert(0, f"{count} drawings could not be recovered; recoveries.jsonl says why")
+    if model and (count := export.manifest["recovery"]["failures"]):
+        failures.insert(0, f"{count} drawings could not be recovered; recoveries.jsonl says why")
     for failure in failures[:FAILURES_SHOWN]:
         print(f"failed: {failure}", file=sys.stderr)
     if len(failures) > FAILURES_SHOWN:

@@ -9,3 +9,6 @@ Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
 Grey = NDArray[np.uint8]  # a picture, (height, width)
+
+
+Labels = NDArray[np.str_]

@@ -5,15 +5,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 from array_api_compat import array_namespace, device
 from threadpoolctl import ThreadpoolController
 
-from .errors import MsdaError
+from .errors import MsdaError, optional_package
 from .options import BACKENDS
+
+TORCH_ADVICE = (
+    "pip installs it on Linux, 64-bit Intel Windows and Apple silicon. "
+    "All but training and the torch backend work without it"
+)
 
 Array = Any  # a NumPy array or a torch tensor
 
@@ -59,9 +63,7 @@ def choose_backend(name: str | None = None, device_name: str | None = None) -> B
         if not on_cpu:
             raise MsdaError(f"NumPy runs on the CPU only: {device_name!r} needs the torch backend")
         return Backend(name, import_module("array_api_compat.numpy"), "cpu")
-    if find_spec("torch") is None:
-        raise MsdaError("torch is not installed: install it, or use the numpy backend")
-    import torch
+    torch = optional_package("torch", TORCH_ADVICE)
 
     try:
         probe = torch.zeros(1, dtype=torch.float64, device=device_name or "cpu")
@@ -81,12 +83,30 @@ def namespace(array: Array) -> Any:
     return _namespaces[type(array)]
 
 
-def beside(like: Array, array: Any, dtype: Any = None) -> Array:
+def array_like(like: Array, array: Any, dtype: Any = None) -> Array:
     """`array` in the library and on the device of `like`."""
     return namespace(like).asarray(array, device=device(like), dtype=dtype)
 
 
 def zeros(like: Array, shape: tuple[int, ...]) -> Array:
+    """Make an array of zeros in the same array library as another, so that a prior runs on NumPy or torch.
+
+    Parameters
+    ----------
+    like : ndarray or Tensor
+        Gives the library, the data type and the device.
+    shape : tuple of int
+        The new array's shape.
+
+    Returns
+    -------
+    ndarray or Tensor
+
+    Examples
+    --------
+    >>> zeros(np.ones(1, dtype=np.float32), (2,))
+    array([0., 0.], dtype=float32)
+    """
     return namespace(like).zeros(shape, dtype=like.dtype, device=device(like))
 
 
@@ -126,9 +146,10 @@ def to_numpy(array: Array) -> Array:
 
 @cache
 def _keep_freed_memory() -> None:
-    """glibc hands each large freed array back to the system, and faulting it in again triples our time.
+    """Stops glibc from handing each large freed array back to the system, which triples our time.
 
-    Once it has seen one block of this size freed, it keeps smaller ones. The block is never touched.
+    Freeing one large block raises its threshold for that (M_MMAP_THRESHOLD in mallopt(3)) to the block's
+    size, up to 32 MB. The block is never written to, so it takes no memory.
     """
     np.empty(31 << 20, dtype=np.uint8)
 

@@ -1,142 +1,240 @@
 """A line drawing, and its JSON form."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .array_types import Floats, Indices
+from .camera import ORTHOGRAPHIC, Camera
 from .errors import DrawingError
+from .parsing import FieldParser, as_json, as_label, as_rows, parse_fields
+from .truth import Truth
+from .versions import DRAWING_FORMAT, check_format
 
-FORMAT = "msda-drawing/1"
-LARGEST_NUMBER = 1e100  # its square, and sums of such squares, stay finite
+MAX_EDGES = 4000  # of a drawing to recover: memory grows with their square
+LABELS = ("id", "object", "view", "block")
 
 
 @dataclass(frozen=True, eq=False)
-class Drawing:
-    """Vertices (n, 2) in the plane z = 0, and the edges (m, 2) between them.
+class PartialEdge:
+    """An edge that is partly hidden behind a face.
 
-    `distance` is the eye's z, or None for an orthographic drawing. `details` holds every other JSON field
-    (`object`, `view`, `truth`, `pixels`, ...). Models read neither it nor `id`.
+    Parameters
+    ----------
+    ends : tuple of two int or None
+        The drawing's vertex at each end, or None where that end is hidden.
+    segments : ndarray of shape (k, 2, 2)
+        The start and end of each visible stretch, in the drawing's coordinates.
+
+    Examples
+    --------
+    >>> edge = msda_core.PartialEdge((0, None), np.array([[[0, 0], [0.4, 0.1]]]))
+    >>> edge.to_json()
+    {'ends': [0, None], 'segments': [[[0.0, 0.0], [0.4, 0.1]]]}
+    """
+
+    ends: tuple[int | None, int | None]
+    segments: Floats
+
+    @classmethod
+    def from_json(cls, record: Any) -> "PartialEdge":
+        match record:
+            case {"ends": [int() | None as first, int() | None as second], "segments": segments}:
+                return cls((first, second), as_rows(segments, "a partial edge's segments", (2, 2)))
+        raise DrawingError("a partial edge needs its two 'ends' and its 'segments'")
+
+    def to_json(self) -> dict[str, Any]:
+        return {"ends": list(self.ends), "segments": self.segments.tolist()}
+
+
+@dataclass(frozen=True, eq=False)
+class ViewImages:
+    """An export's pictures of one view. Paths are relative to the folder that holds the drawing's file."""
+
+    folds: Floats | None = None  # (k, 2, 2): the outline where a warped face folds out of sight
+    image: str | None = None
+    svg: str | None = None
+    mask: str | None = None
+    depth: str | None = None
+    pixels: Floats | None = None  # (n, 2): each vertex, from the top left corner
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Drawing:
+    """A line drawing: n vertices in the plane z = 0 of the view frame, and m straight edges between them.
+
+    The view frame has x to the right, y up and z toward the viewer.
+
+    Parameters
+    ----------
+    vertices : array_like of shape (n, 2)
+        Each vertex's x and y, in any units.
+    edges : array_like of shape (m, 2)
+        Pairs of vertex indices, counted from 0.
+    distance : float, optional
+        Short for ``camera=Camera("perspective", distance)``.
+    id : str, optional
+        Names the drawing in results and messages.
+    camera : Camera, optional
+        None means that the camera is unknown. The built-in models then assume an orthographic one.
+    partial_edges : sequence of PartialEdge, optional
+        The partly hidden edges. None means that nobody recorded them.
+    truth : Truth, optional
+        The true shape.
+    object, view, block : str, optional
+        Which object it shows, from which view, and in which block of an experiment.
+    rotation : ndarray of shape (3,), optional
+        The object's pose, as XYZ Euler angles in degrees.
+    see_through : bool, default False
+        Whether it was exported as a wireframe, with its hidden edges drawn.
+    images : ViewImages, optional
+        The paths `image`, `svg`, `mask` and `depth` of an export, and the vertices' `pixels` (n, 2).
+    extra : mapping, optional
+        Any other fields of its JSON record, which are kept as they are.
+    faults : mapping of str to str, optional
+        Why an optional field of its JSON record could not be read. That field is then in `extra`.
+
+    Raises
+    ------
+    DrawingError
+        If the vertices, edges or camera are unusable.
+
+    Examples
+    --------
+    >>> drawing = msda_core.Drawing([[0, 0], [2, 0], [1, 2]], [[0, 1], [1, 2], [2, 0]], distance=10)
+    >>> drawing.camera
+    Camera(projection='perspective', distance=10.0)
+    >>> drawing.points([0, 0, 5])[2]
+    array([0.5, 1. , 5. ])
     """
 
     vertices: Floats
     edges: Indices
-    distance: float | None = None
+    camera: Camera | None
+    partial_edges: Sequence[PartialEdge] | None
+    # A model is given only the fields above.
     id: str | None = None
-    details: Mapping[str, Any] = field(default_factory=dict)
+    truth: Truth | None = None
+    object: str | None = None
+    view: str | None = None
+    block: str | None = None
+    rotation: Floats | None = None
+    see_through: bool = False
+    images: ViewImages = ViewImages()
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    faults: Mapping[str, str] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "vertices", _pairs(self.vertices, "vertices"))
-        object.__setattr__(self, "edges", _checked_edges(self.edges, len(self.vertices)))
-        if self.distance is not None:
-            distance = _numbers(self.distance, "the camera's distance")
-            if distance.ndim or distance <= 0:
-                raise DrawingError(f"the camera's distance must be above 0, not {self.distance!r}")
-            object.__setattr__(self, "distance", float(distance))
+    def __init__(
+        self,
+        vertices: ArrayLike,
+        edges: ArrayLike,
+        distance: float | None = None,
+        id: str | None = None,
+        *,
+        camera: Camera | None = None,
+        partial_edges: Sequence[PartialEdge] | None = None,
+        truth: Truth | None = None,
+        object: str | None = None,
+        view: str | None = None,
+        block: str | None = None,
+        rotation: Floats | None = None,
+        see_through: bool = False,
+        images: ViewImages | None = None,
+        extra: Mapping[str, Any] | None = None,
+        faults: Mapping[str, str] | None = None,
+    ) -> None:
+        if distance is not None and camera is not None:
+            raise DrawingError("give a drawing either a camera or a distance, not both")
+        points = as_rows(vertices, "vertices", (2,))
+        vars(self).update(
+            vertices=points, edges=_checked_edges(edges, len(points)),
+            camera=camera if distance is None else Camera("perspective", distance),
+            partial_edges=partial_edges, id=id, truth=truth, object=object, view=view, block=block,
+            rotation=rotation, see_through=see_through, images=images or Drawing.images,
+            extra=extra or {}, faults=faults or {},
+        )  # fmt: skip
 
     @property
-    def projection(self) -> str:
-        return "orthographic" if self.distance is None else "perspective"
+    def assumed_camera(self) -> Camera:
+        """Its camera, or an orthographic one if that is unknown. Depths and scores are in terms of this."""
+        return self.camera or ORTHOGRAPHIC
+
+    @property
+    def distance(self) -> float | None:
+        """The eye's z, or None unless the drawing is known to be in perspective."""
+        return self.assumed_camera.distance
 
     def points(self, z: ArrayLike) -> Floats:
-        """The view-frame points (n, 3) that the vertices stand for at depths `z`."""
-        depth = np.asarray(z, dtype=np.float64)[:, None]
-        shrink = 1 if self.distance is None else 1 - depth / self.distance
-        return np.concatenate([self.vertices * shrink, depth], axis=1)
+        """The view-frame points (n, 3) that the vertices stand for at depths `z` (n,)."""
+        return self.assumed_camera.points(self.vertices, z)
 
     def true_z(self) -> Floats:
-        """The stored true depth, for scoring and supervised training."""
-        truth = self.details.get("truth")
-        if not isinstance(truth, Mapping) or "z" not in truth:
-            raise DrawingError("it has no true depth (truth.z)")
-        z = _numbers(truth["z"], "truth.z")
-        if z.shape != (len(self.vertices),):
-            raise DrawingError(f"truth.z must hold {len(self.vertices)} numbers, one a vertex, not {z.size}")
+        """The true depths (n,). Raises `DrawingError`, with the cause, if there are no usable ones."""
+        if self.truth is None:
+            raise DrawingError(self.faults.get("truth", "it has no true depth (truth.z)"))
+        z = self.truth.z
+        if len(z) != len(self.vertices):
+            raise DrawingError(f"truth.z must hold {len(self.vertices)} numbers, one a vertex, not {len(z)}")
         if self.distance is not None and (z >= self.distance).any():
             raise DrawingError(f"truth.z reaches the eye, at z = {self.distance:g}")
         return z
 
+    def geometry(self) -> "Drawing":
+        """What a model is given: the lines and the camera, with no truth and no names."""
+        bare = Drawing.__new__(Drawing)  # its arrays are checked already
+        seen = {name: vars(self)[name] for name in ("vertices", "edges", "camera", "partial_edges")}
+        vars(bare).update(seen, extra={}, faults={})
+        return bare
+
+    def label(self, name: str) -> str | None:
+        """Any field of its JSON record as text, for grouping, or None if it has no such field."""
+        value = getattr(self, name) if name in LABELS else self.to_json().get(name)
+        return None if value is None else str(value)
+
     @classmethod
     def from_json(cls, record: Any, distance: float | None = None) -> "Drawing":
-        """`distance` serves a record that names no camera."""
+        """From a record in the format msda-drawing/1. `distance` serves one that names no camera."""
         if not isinstance(record, Mapping):
             raise DrawingError("a drawing must be a JSON object with 'vertices' and 'edges'")
-        details = dict(record)
-        if (version := details.pop("format", FORMAT)) != FORMAT:
-            raise DrawingError(f"its format is {version!r}, and this version reads {FORMAT!r}")
+        rest = dict(record)
+        check_format(rest.pop("format", None), DRAWING_FORMAT, DrawingError)
         for key in ("vertices", "edges"):
-            if key not in details:
+            if key not in rest:
                 raise DrawingError(f"it has no {key!r}")
-        name = details.pop("id", None)
-        return cls(
-            vertices=details.pop("vertices"),
-            edges=details.pop("edges"),
-            distance=_eye_distance(details.pop("camera", None), details, distance),
-            id=None if name is None else str(name),
-            details=details,
-        )
+        vertices, edges, name, camera = (rest.pop(key, None) for key in ("vertices", "edges", "id", "camera"))
+        stray = [key for key in rest if key.strip().lower() in ("camera", "projection", "distance")]
+        if camera is None and stray:  # a misspelt key would silently lose the drawing's perspective
+            raise DrawingError(f'{stray[0]!r} is unknown: write "camera": {{"projection", "distance"}}')
+        values, rest, faults = parse_fields(rest, _PARSERS)
+        images = ViewImages(**{key: values.pop(key) for key in _IMAGE_PARSERS if key in values})
+        values |= {"distance": distance} if camera is None else {"camera": Camera.from_json(camera)}
+        name = None if name is None else str(name)
+        return cls(vertices, edges, id=name, images=images, extra=rest, faults=faults, **values)
 
     def to_json(self) -> dict[str, Any]:
-        camera: dict[str, Any] = {"projection": self.projection}
-        if self.distance is not None:
-            camera["distance"] = self.distance
+        """Its record in the format msda-drawing/1, of plain lists and numbers."""
+        camera, partial_edges = self.camera and self.camera.to_json(), self.partial_edges
         return {
-            "format": FORMAT,
+            "format": DRAWING_FORMAT,
             "id": self.id,
-            "camera": camera,
-            "vertices": self.vertices.tolist(),
-            "edges": self.edges.tolist(),
-            **self.details,
+            **as_json({"camera": camera, "vertices": self.vertices, "edges": self.edges}),
+            **as_json({"object": self.object, "view": self.view}),
+            # An exported view lists its block even where it has none.
+            **({"block": self.block} if self.view is not None or self.block is not None else {}),
+            **as_json({"rotation": self.rotation, "see_through": self.see_through or None}),
+            **as_json(vars(self.images)),
+            **({} if partial_edges is None else {"partial_edges": [e.to_json() for e in partial_edges]}),
+            **as_json({"truth": self.truth and self.truth.to_json()}),
+            **self.extra,
         }
 
 
-def _eye_distance(camera: Any, details: Mapping[str, Any], default: float | None) -> Any:
-    if camera is None:
-        # A misspelt key would silently turn a perspective drawing into an orthographic one.
-        if stray := [key for key in details if key.strip().lower() in ("camera", "projection", "distance")]:
-            raise DrawingError(f'{stray[0]!r} is unknown: write "camera": {{"projection", "distance"}}')
-        return default
-    if not isinstance(camera, Mapping) or "projection" not in camera:
-        raise DrawingError("'camera' needs a 'projection': 'perspective' or 'orthographic'")
-    projection = str(camera["projection"]).strip().lower()
-    if projection == "orthographic":
-        return None
-    if projection != "perspective":
-        raise DrawingError(f"the projection is 'perspective' or 'orthographic', not {projection!r}")
-    if camera.get("distance") is None:
-        raise DrawingError("a perspective camera needs a 'distance'")
-    return camera["distance"]
-
-
-def _numbers(values: Any, name: str) -> Floats:
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        raise DrawingError(f"{name} must have rows of one length") from None
-    if array.dtype.kind not in "iuf":
-        raise DrawingError(f"{name} must hold numbers only")
-    array = array.astype(np.float64)
-    usable = np.abs(array) <= LARGEST_NUMBER
-    if not usable.all():
-        place = f"[{np.argwhere(~usable)[0, 0]}]" if array.ndim else ""
-        raise DrawingError(f"{name}{place} holds {array[~usable][0]}, which is no usable number")
-    return array
-
-
-def _pairs(values: Any, name: str) -> Floats:
-    array = _numbers(values, name)
-    if array.shape == (0,):
-        return array.reshape(0, 2)
-    if array.ndim != 2 or array.shape[1] != 2:
-        raise DrawingError(f"{name} must be a list of pairs, not of shape {array.shape}")
-    return array
-
-
 def _checked_edges(values: Any, vertex_count: int) -> Indices:
-    ends = _pairs(values, "edges")
+    ends = as_rows(values, "edges", (2,))
     unknown = (ends < 0) | (ends >= vertex_count) | (ends != np.floor(ends))
     if unknown.any():
         raise DrawingError(
@@ -148,3 +246,24 @@ def _checked_edges(values: Any, vertex_count: int) -> Indices:
     if loops.any():
         raise DrawingError(f"edges[{loops.argmax()}] joins vertex {edges[loops][0, 0]} to itself")
     return edges
+
+
+def _as_partial_edges(records: Any, name: str) -> tuple[PartialEdge, ...]:
+    if not isinstance(records, list):
+        raise DrawingError(f"{name} must be a list")
+    return tuple(map(PartialEdge.from_json, records))
+
+
+_IMAGE_PARSERS: dict[str, FieldParser] = {
+    "folds": partial(as_rows, row=(2, 2)),
+    "pixels": partial(as_rows, row=(2,)),
+    **dict.fromkeys(("image", "svg", "mask", "depth"), as_label),
+}
+_PARSERS: dict[str, FieldParser] = {
+    "partial_edges": _as_partial_edges,
+    "truth": lambda record, _: Truth.from_json(record),
+    **dict.fromkeys(("object", "view", "block"), as_label),
+    "rotation": as_rows,
+    "see_through": lambda value, _: bool(value),
+    **_IMAGE_PARSERS,
+}

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from .array_types import Floats
-
-FORMAT = "msda-recovery/1"
+from .versions import RECOVERY_FORMAT, check_format
 
 
 @dataclass(frozen=True)
@@ -45,9 +44,38 @@ class Structure:
 
 @dataclass(frozen=True, eq=False)
 class Recovery:
-    """Depths `z` (n,) with mean 0, and the view-frame `points` (n, 3) that they give.
+    """What a model made of one drawing of n vertices. Arrays are in the drawing's own order and units.
 
-    `ambiguity` says why the drawing cannot fix its depth, if so.
+    Attributes
+    ----------
+    id : str or None
+        The drawing's id.
+    provenance : Provenance
+        The `model`, `seed`, `weights_hash` and software `version` that give this result again, and whether
+        the model was `supervised` with true depth.
+    projection : str
+        The drawing's projection, or the one that the model assumed if that is unknown.
+    z : ndarray of shape (n,)
+        Each vertex's depth toward the viewer, with mean 0.
+    points : ndarray of shape (n, 3)
+        The vertices in the view frame.
+    sda : float
+        The standard deviation, in radians, of the angles between edges that meet.
+    uncertainty : float or None
+        The depth error that the model expects of itself, as a median.
+    ambiguity : str or None
+        Why the drawing cannot fix its depth, if it cannot.
+    structure : Structure or None
+        The `priors` that held, and the `mirror_planes`, `faces`, `hidden_vertices` and `hidden_edges` that
+        the model found.
+
+    Examples
+    --------
+    >>> recovery = msda_core.recover(msda_core.read_drawings("shapes")[0])
+    >>> recovery.points.shape == (len(recovery.z), 3)
+    True
+    >>> recovery.to_json()["status"]
+    'ok'
     """
 
     id: str | None
@@ -79,7 +107,24 @@ class Recovery:
 
 @dataclass(frozen=True)
 class Failure:
-    """A drawing that could not be recovered."""
+    """Stands in for the recovery of a drawing that could not be recovered, so that results stay in order.
+
+    Attributes
+    ----------
+    id : str or None
+        The drawing's id.
+    provenance : Provenance
+        As for a `Recovery`.
+    message : str
+        The cause.
+
+    Examples
+    --------
+    >>> stick = msda_core.Drawing([[0, 0], [1, 1]], [[0, 1]])
+    >>> (result,) = msda_core.recover_stream([stick])
+    >>> isinstance(result, msda_core.Failure), result.message
+    (True, 'no two of its edges meet, so nothing in it bears on depth')
+    """
 
     id: str | None
     provenance: Provenance
@@ -90,13 +135,12 @@ class Failure:
 
 
 def _header(name: str | None, provenance: Provenance, status: str) -> dict[str, Any]:
-    return {"format": FORMAT, "id": name, "status": status, **vars(provenance)}
+    return {"format": RECOVERY_FORMAT, "id": name, "status": status, **vars(provenance)}
 
 
 def result_from_json(record: dict[str, Any]) -> Recovery | Failure:
     """Raises KeyError, TypeError or ValueError if `record` is not what `to_json` gives."""
-    if record["format"] != FORMAT:
-        raise ValueError(f"its format is {record['format']!r}")
+    check_format(record["format"], RECOVERY_FORMAT)
     provenance = Provenance(**{item.name: record[item.name] for item in fields(Provenance)})
     hash(provenance)  # results are grouped by it
     if record["status"] != "ok":

@@ -1,4 +1,4 @@
-"""Settings as dataclass fields that carry their own help and limits, for presets, options and panels."""
+"""Settings as dataclass fields that carry their own help and limits, for presets, experiments and panels."""
 
 import dataclasses
 import difflib
@@ -12,6 +12,7 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 from msda_core.errors import MsdaError
 
 T = TypeVar("T")
+MAX_RANDOM_SEED = 1 << 62
 Range = tuple[float, float]  # in a preset, [low, high] or one number for both
 KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
@@ -23,7 +24,7 @@ def setting(default: T, help: str, low: float = -1e6, high: float = 1e6, choices
 
 
 @dataclass(frozen=True)
-class Parameter:
+class Setting:
     """One setting, as a user interface would list it."""
 
     name: str
@@ -35,7 +36,7 @@ class Parameter:
     choices: tuple[str, ...] = ()
 
     def checked(self, value: Any, place: str, kind: Any = None) -> Any:
-        """`value` from a preset or an option, as this setting's type."""
+        """`value` from a file or an option, as this setting's type."""
         kind = kind or self.kind
         if kind == Range:
             ends = value if isinstance(value, list | tuple) else [value, value]
@@ -48,13 +49,20 @@ class Parameter:
                 size = "" if ... in kinds else f" of {len(kinds)} numbers"
                 raise MsdaError(f"{place} must be a list{size}, not {value!r}")
             return tuple(self.checked(item, f"{place}[{i}]", kinds[0]) for i, item in enumerate(value, 1))
+        if get_origin(kind) is Mapping:  # named texts: those that are not given keep their defaults
+            given = by_known_names(value, self.default, place)
+            return self.default | {key: self.checked(v, f"{place}.{key}", str) for key, v in given.items()}
         if kind not in KINDS:
-            return kind.from_table(value, place) if hasattr(kind, "from_table") else parse(kind, value, place)
+            return (
+                kind.from_table(value, place)
+                if hasattr(kind, "from_table")
+                else parse_settings(kind, value, place)
+            )
         if type(value) is not kind and (kind, type(value)) != (float, int):
             raise MsdaError(f"{place} must be {KINDS[kind]}, not {value!r}")
-        if kind in (int, float) and not self.low <= value <= self.high:
-            raise MsdaError(f"{place} must be from {self.low:,.10g} to {self.high:,.10g}, not {value!r}")
-        return known(value, self.choices, place) if self.choices else kind(value)
+        if kind in (int, float):
+            check_within(value, self.low, self.high, place)
+        return known_name(value, self.choices, place) if self.choices else kind(value)
 
 
 def ordered_range(ends: list[T], place: str) -> tuple[T, T]:
@@ -63,55 +71,55 @@ def ordered_range(ends: list[T], place: str) -> tuple[T, T]:
     return ends[0], ends[1]
 
 
-def parameters(settings_class: Any) -> Mapping[str, Parameter]:
-    """The settings of an operation's class, or of one of a preset's sections."""
-    return _parameters(settings_class)
+def settings_of(settings_class: Any) -> Mapping[str, Setting]:
+    """By name, from the fields of a settings dataclass."""
+    return _settings_of(settings_class)
 
 
 @cache
-def _parameters(settings_class: Any) -> Mapping[str, Parameter]:
+def _settings_of(settings_class: Any) -> Mapping[str, Setting]:
     hints, found = get_type_hints(settings_class), {}
     for field in dataclasses.fields(settings_class):
         kind = hints[field.name]
         if isinstance(kind, UnionType):
             (kind,) = set(get_args(kind)) - {NoneType}
         default = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
-        found[field.name] = Parameter(field.name, kind, default, **field.metadata)
+        found[field.name] = Setting(field.name, kind, default, **field.metadata)
     return found
 
 
-def known(name: str, names: Iterable[str], place: str) -> str:
+def known_name(name: str, names: Iterable[str], place: str) -> str:
     """The one of `names` that `name` spells in any letter case. A misspelt one gets a suggestion."""
     spellings = {option.lower(): option for option in names}
     wanted = name.strip().lower()
     if wanted in spellings:
         return spellings[wanted]
     close = difflib.get_close_matches(wanted, spellings, 1)
-    advice = f"Did you mean {spellings[close[0]]!r}?" if close else f"Use {', '.join(spellings.values())}."
-    raise MsdaError(f"{place}: {name!r} is unknown. {advice}")
+    advice = f"did you mean {spellings[close[0]]!r}?" if close else f"use {', '.join(spellings.values())}"
+    raise MsdaError(f"{place}: {name!r} is unknown: {advice}")
 
 
-def keyed(table: Any, names: Iterable[str], place: str) -> dict[str, Any]:
+def by_known_names(table: Any, names: Iterable[str], place: str) -> dict[str, Any]:
     if not isinstance(table, Mapping):
         raise MsdaError(f"{place} must be a table of settings, not {table!r}")
-    result = {known(key, names, place): value for key, value in table.items()}
+    result = {known_name(key, names, place): value for key, value in table.items()}
     if len(result) < len(table):
         raise MsdaError(f"{place} gives one setting twice, in different letter case")
     return result
 
 
-def parse(settings_class: type[T], table: Any, place: str) -> T:
+def parse_settings(settings_class: type[T], table: Any, place: str) -> T:
     """A settings dataclass from a TOML table. `place` names the table in messages."""
-    expected = parameters(settings_class)
-    values = keyed(table, expected, place)
-    for name, parameter in expected.items():
-        if parameter.default is dataclasses.MISSING and name not in values:
+    expected = settings_of(settings_class)
+    values = by_known_names(table, expected, place)
+    for name, expected_setting in expected.items():
+        if expected_setting.default is dataclasses.MISSING and name not in values:
             raise MsdaError(f"{place} needs {name!r}")
     return settings_class(**{key: expected[key].checked(v, f"{place}.{key}") for key, v in values.items()})
 
 
 def as_table(value: Any, defaults: bool = True) -> Any:
-    """The inverse of `parse`. Without `defaults`, settings that stand at theirs are left out."""
+    """The inverse of `parse_settings`. Without `defaults`, settings that stand at theirs are left out."""
     if hasattr(value, "to_table"):
         return value.to_table()
     if dataclasses.is_dataclass(value):
@@ -122,3 +130,24 @@ def as_table(value: Any, defaults: bool = True) -> Any:
             if item is not None and (defaults or item != field.default)
         }
     return [as_table(item, defaults) for item in value] if isinstance(value, tuple) else value
+
+
+def with_changes(settings: T, changes: Mapping[str, Any], place: str) -> T:
+    """With these keys (`count`, `views.random`, ...) set and checked. None restores a key's default."""
+    table = as_table(settings)
+    for path, value in changes.items():
+        section, _, key = path.rpartition(".")
+        owner = table[section] if section else table
+        owner.pop(key, None)
+        if value is not None:
+            owner[key] = value
+    return parse_settings(type(settings), table, place)
+
+
+def check_within(value: float, low: float, high: float, place: str) -> None:
+    if not low <= value <= high:
+        raise MsdaError(f"{place} must be from {low:,.10g} to {high:,.10g}, not {value!r}")
+
+
+def check_seed(seed: int) -> None:
+    check_within(seed, 0, MAX_RANDOM_SEED, "the seed")

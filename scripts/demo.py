@@ -58,11 +58,11 @@ def read_examples(folder: Path) -> list[Example]:
         if isinstance(drawing, Drawing) and isinstance(recovery, Recovery):
             if drawing.id != recovery.id:
                 raise MsdaError(f"the recoveries in {folder} are of other drawings")
-            if drawing.details["object"] not in records:
+            if drawing.object not in records:
                 break
             with suppress(DrawingError):  # a view with no depth in it has no error
                 error = score(drawing, recovery).depth_error
-                views[drawing.details["object"]].append((error, drawing, recovery))
+                views[drawing.object].append((error, drawing, recovery))
     examples = []
     for name, found in views.items():
         error, drawing, recovery = sorted(found, key=lambda view: view[0])[len(found) // 2]
@@ -162,9 +162,9 @@ def save_scene(examples: list[Example], lens: dict[str, Any], path: Path) -> Non
         mesh = bpy.data.meshes.new(name)
         mesh.from_pydata(record["vertices"], record["edges"], record["faces"])
         stimulus = bpy.data.objects.new(name, mesh)
-        stimulus.matrix_world = Matrix(
-            (view_to_world @ example.drawing.details["truth"]["object_to_view"]).tolist()
-        )
+        truth = example.drawing.truth
+        assert truth is not None and truth.object_to_view is not None  # or it would have no faces
+        stimulus.matrix_world = Matrix((view_to_world @ truth.object_to_view).tolist())
         eye: Any = bpy.data.objects.new(f"{name} camera", bpy.data.cameras.new(name))
         to_world = view_to_world.copy()
         to_world[1, 3] = -(example.drawing.distance or lens["distance"])

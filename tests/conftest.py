@@ -1,8 +1,22 @@
 import shutil
+import subprocess
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+EXPORTS = {
+    "paper": "--preset paper",
+    "cuboids": "--preset cuboids --count 120 --min-distance 0",
+    "small": "--preset prisms --count 4 --blocks 2 --views 3 --images --size 160 --degrees 6",
+    "creased": "--preset creased --count 16",
+    "mirrored": "--preset shepard_metzler --count 2",
+}
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -21,3 +35,22 @@ def shared():
 def released(tmp_path):
     """A copy of the files that the release wrote."""
     return shutil.copytree(Path(__file__).with_name("released"), tmp_path / "released")
+
+
+@pytest.fixture(scope="session")
+def exports(tmp_path_factory):
+    """Real exports, all made by one Blender process."""
+    folder = tmp_path_factory.mktemp("exports")
+    commands = [
+        [*options.split(), "--out", str(folder / name), "--quiet"] for name, options in EXPORTS.items()
+    ]
+    script = f"from blender_addon.batch import main; raise SystemExit(max(map(main, {commands!r})))"
+    # -E, since the run on NumPy 2 puts that on PYTHONPATH, and bpy needs NumPy 1.
+    subprocess.run([sys.executable, "-E", "-c", script], cwd=ROOT, check=True)
+    return SimpleNamespace(**{name: folder / name for name in EXPORTS})
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "chromium" in item.fixturenames:
+            item.add_marker("browser")

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from msda_core import Drawing
+from msda_core import Camera, Drawing, Truth
 
 CUBE = np.array(list(itertools.product([-1.0, 1.0], repeat=3)))
 
@@ -26,8 +26,8 @@ def view_of_hull(points, seed=0, distance=11.0, see_through=False):
     seen, edges = np.unique(sorted(edges), return_inverse=True)
     shown = points[seen]
     flat = shown[:, :2] / (1 if distance is None else 1 - shown[:, 2:] / distance)
-    truth = {"truth": {"z": shown[:, 2].tolist()}}
-    drawing = Drawing(flat, edges.reshape(-1, 2), distance, f"view-{seed}", truth)
+    camera = Camera("orthographic" if distance is None else "perspective", distance)
+    drawing = Drawing(flat, edges.reshape(-1, 2), id=f"view-{seed}", camera=camera, truth=Truth(shown[:, 2]))
     return drawing, points[np.setdiff1d(hull.vertices, seen)]
 
 
@@ -56,4 +56,4 @@ def shuffled(drawing, seed):
     rng = np.random.default_rng(seed)
     order = rng.permutation(len(drawing.vertices))
     edges = rng.permuted(rng.permutation(np.argsort(order)[drawing.edges]), axis=1)
-    return Drawing(drawing.vertices[order], edges, drawing.distance), order
+    return Drawing(drawing.vertices[order], edges, camera=drawing.camera), order

@@ -27,8 +27,12 @@ class Player:
     def press(self, *keys):
         ActionChains(self.browser).send_keys(*keys).perform()
 
+    def key_for(self, images):
+        """It gets each fifth trial wrong."""
+        return self.keys[(images in self.same) == (len(self.seen) % 5 == 0)]
+
     def play(self, name="", trials=math.inf):
-        """Gets each fifth trial wrong. It stops at the end, or at the question after that many trials."""
+        """It stops at the end, or at the question after that many trials."""
         while True:
             screen, images = self.screen()
             self.screens.append(screen)
@@ -37,7 +41,7 @@ class Player:
             self.browser.execute_script("window.last = document.querySelector('.screen')")
             if screen == "question":
                 self.seen.append(tuple(images))
-                self.press(self.keys[(tuple(images) in self.same) == (len(self.seen) % 5 == 0)])
+                self.press(self.key_for(tuple(images)))
             else:
                 self.press(
                     *{"participant": (name, Keys.ENTER), "calibration": (Keys.ENTER,)}.get(screen, " ")

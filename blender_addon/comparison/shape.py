@@ -10,7 +10,7 @@ from msda_core.drawing import Drawing
 from msda_core.errors import DrawingError
 from msda_core.geometry.vectors import lengths, unit
 from msda_core.recovery import Recovery, Structure
-from msda_core.scoring.depth import aligned
+from msda_core.scoring.depth import aligned, aligned_points
 from msda_core.scoring.scores import Score, score
 
 from .grades import grade_numbers
@@ -57,17 +57,12 @@ def compare(drawing: Drawing, recovery: Recovery, faces: Sequence[Sequence[int]]
         errors = (z - true_z) / true_z.std()
     except DrawingError as error:
         unscored = str(error)
-    points = drawing.points(z)
-    # Aligning is a shift, or a scaling about the eye: either way, one factor and one offset.
-    scale = 1 if drawing.distance is None else (drawing.distance - z[0]) / (drawing.distance - recovery.z[0])
     everything = np.concatenate([recovery.points, np.reshape(structure.hidden_vertices, (-1, 3))])
-    grids = [_grid(mirror.plane, everything) for mirror in structure.mirror_planes]
-    for name, lines in (
-        ("back", everything[np.array(structure.hidden_edges, dtype=int)]),
-        ("mirrors", grids),
-    ):
-        marks[name] = (np.reshape(lines, (-1, 2, 3)) - recovery.points[0]) * scale + points[0]
-    return Comparison(points, drawing.edges, faces, marks, errors, result, unscored)
+    back = everything[np.array(structure.hidden_edges, dtype=int)]
+    grids = np.array([_grid(mirror.plane, everything) for mirror in structure.mirror_planes])
+    for name, lines in (("back", back), ("mirrors", grids)):
+        marks[name] = aligned_points(lines.reshape(-1, 2, 3), recovery.z, z, drawing.distance)
+    return Comparison(drawing.points(z), drawing.edges, faces, marks, errors, result, unscored)
 
 
 def _grid(plane: Sequence[float], points: Floats) -> Floats:

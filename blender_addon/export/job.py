@@ -10,11 +10,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from msda_core import __version__
 from msda_core.geometry.rendering import describe_style
 from msda_core.geometry.scene_camera import SceneCamera
-from msda_core.io.export_folder import FORMAT, shard_folder
+from msda_core.io.export_folder import shard_folder
 from msda_core.settings import as_table
+from msda_core.versions import EXPORT_FORMAT, VERSION
 
 from ..presets.schema import Preset
 from ..sets.stimulus import Stimulus
@@ -55,8 +55,8 @@ class Job:
     def description(self, count: int) -> dict[str, Any]:
         """The manifest's fields that decide what is written. `run`, their hash, is the same in all shards."""
         description = {
-            "format": FORMAT,
-            "versions": {"msda": __version__, "blender": bpy.app.version_string, "numpy": np.__version__},
+            "format": EXPORT_FORMAT,
+            "versions": {"msda": VERSION, "blender": bpy.app.version_string, "numpy": np.__version__},
             "seed": self.seed,
             "count": count,
             "preset": as_table(self.preset),

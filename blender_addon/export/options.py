@@ -4,18 +4,18 @@ import argparse
 import os
 import re
 from pathlib import Path
-from typing import Any
 
-from msda_core import __version__
+from msda_core.camera import PROJECTIONS
 from msda_core.errors import MsdaError
 from msda_core.geometry.rendering import STYLES
+from msda_core.io.solid_files import MESH_FORMATS
 from msda_core.options import DEFAULT_MODEL, MODELS
-from msda_core.settings import as_table, parse
+from msda_core.settings import with_changes
+from msda_core.versions import VERSION
 
 from ..presets.files import DEFAULT_PRESET, load_preset, shipped_presets
 from ..presets.schema import MEASURES, Preset, Views
 from .job import Job
-from .mesh_files import MESH_FORMATS
 
 # An option whose `dest` starts with this sets that key of the preset.
 PRESET = "preset."
@@ -31,7 +31,7 @@ def make_parser(program: str) -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("--version", action="version", version=__version__)
+    add("--version", action="version", version=VERSION)
     add(
         "--preset",
         metavar="NAME|FILE",
@@ -92,7 +92,7 @@ def make_parser(program: str) -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("views (these override the preset)").add_argument
     add("--views", type=int, metavar="N", help="N random views of each object, instead of the preset's")
-    add("--projection", dest=PRESET + "camera.projection", choices=("perspective", "orthographic"))
+    add("--projection", dest=PRESET + "camera.projection", choices=PROJECTIONS)
     add(
         "--distance",
         dest=PRESET + "camera.distance",
@@ -174,7 +174,7 @@ def job_from(options: argparse.Namespace) -> Job:
         MESH_PRESET if options.mesh and not options.preset else load_preset(options.preset or DEFAULT_PRESET)
     )
     return Job(
-        preset=changed(preset, changes),
+        preset=with_changes(preset, changes, "preset"),
         out=options.out.expanduser(),
         seed=options.seed,
         meshes=tuple(path.expanduser() for path in options.mesh),
@@ -185,18 +185,6 @@ def job_from(options: argparse.Namespace) -> Job:
         paper_form=options.paper_form,
         shard=options.shard,
     )
-
-
-def changed(preset: Preset, changes: dict[str, Any]) -> Preset:
-    """With these keys (`count`, `views.random`, ...) set and checked. None restores a key's default."""
-    table = as_table(preset)
-    for path, value in changes.items():
-        section, _, key = path.rpartition(".")
-        owner = table[section] if section else table
-        owner.pop(key, None)
-        if value is not None:
-            owner[key] = value
-    return parse(Preset, table, "preset")
 
 
 def _size(text: str) -> tuple[int, int]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from msda_core.drawing import ViewImages
 from msda_core.errors import MsdaError
 from msda_core.geometry.projected_solid import drawing_of
 from msda_core.geometry.rendering import depth_map, render, silhouette
@@ -14,13 +15,13 @@ from msda_core.io.export_folder import DRAWINGS, OBJECTS, PAPER_FORM
 from msda_core.io.files import json_line
 from msda_core.io.paper_form import MAX_PAPER_FORM_VERTICES, paper_form
 from msda_core.io.pictures import png_bytes, svg_text
+from msda_core.io.solid_files import MESH_FORMATS
 
 from ..sets.stimulus import Stimulus
 from ..viewing.folds import fold_lines
 from ..viewing.views import View, fixed_poses, views_of
 from .folder import DEPTH, IMAGES, MASKS, MESHES, Entry
 from .job import Job
-from .mesh_files import MESH_FORMATS
 
 
 def checked_views(job: Job, stimulus: Stimulus, camera: SceneCamera) -> list[View]:
@@ -56,24 +57,27 @@ def object_entry(job: Job, stimulus: Stimulus, views: list[View]) -> Entry:
 
 def view_entries(job: Job, stimulus: Stimulus, view: View) -> list[Entry]:
     """Writes the view's pictures, and returns its records."""
-    details: dict[str, Any] = {"object": stimulus.id, "view": view.pose.name, "block": stimulus.block}
-    if view.pose.rotation:
-        details["rotation"] = view.pose.rotation
-    if job.preset.views.see_through:
-        details["see_through"] = True
-    if job.images or job.masks or job.depth:
-        details |= _pictures(job, view, f"{stimulus.id}_{view.pose.name}")
-    drawing = drawing_of(view.projected, f"{stimulus.id}/{view.pose.name}", details)
+    pose, pictured = view.pose, job.images or job.masks or job.depth
+    drawing = drawing_of(
+        view.projected,
+        id=f"{stimulus.id}/{pose.name}",
+        object=stimulus.id,
+        view=pose.name,
+        block=stimulus.block,
+        rotation=pose.rotation and np.array(pose.rotation),
+        see_through=job.preset.views.see_through,
+        images=_write_images(job, view, f"{stimulus.id}_{pose.name}") if pictured else None,
+    )
     entries = [(DRAWINGS, json_line(drawing.to_json()))]
     return [*entries, (PAPER_FORM, paper_form(drawing))] if job.paper_form else entries
 
 
-def _pictures(job: Job, view: View, name: str) -> dict[str, Any]:
+def _write_images(job: Job, view: View, name: str) -> ViewImages:
     projected, line_width = view.projected, job.preset.images.line_width
     fields: dict[str, Any] = {}
     outlined = job.images in ("edges", "lines") and not job.preset.views.see_through
     if outlined and len(folds := fold_lines(projected)):
-        fields["folds"] = folds.tolist()
+        fields["folds"] = folds
         projected = replace(projected, stretches=np.concatenate([projected.stretches, folds]))
 
     def path(field: str, relative: str) -> Path:
@@ -90,7 +94,7 @@ def _pictures(job: Job, view: View, name: str) -> dict[str, Any]:
         path("mask", f"{MASKS}/{name}.png").write_bytes(png_bytes(silhouette(projected)))
     if job.depth:
         np.save(path("depth", f"{DEPTH}/{name}.npy"), depth_map(projected))
-    return {**fields, "pixels": projected.pixels(projected.image[projected.visible]).round(3).tolist()}
+    return ViewImages(**fields, pixels=projected.pixels(projected.image[projected.visible]).round(3))
 
 
 def _new_file(job: Job, relative: str) -> Path:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from msda_core.settings import Parameter, parameters
+from msda_core.settings import Setting, settings_of
 
 T = TypeVar("T")
 Callback = Callable[[Any, Any], None]
@@ -30,12 +30,12 @@ def path_property(name: str, description: str, subtype: Any = "FILE_PATH", **mor
 
 def properties(settings_class: Any, update: Callback | None = None) -> dict[str, Any]:
     """Annotations for a class that Blender registers."""
-    return {name: _property(parameter, update) for name, parameter in parameters(settings_class).items()}
+    return {name: _property(setting, update) for name, setting in settings_of(settings_class).items()}
 
 
 def read_settings(group: Any, settings_class: type[T]) -> T:
     """Blender keeps single precision, so 0.1 would otherwise come back as 0.10000000149."""
-    values = {name: getattr(group, name) for name in parameters(settings_class)}
+    values = {name: getattr(group, name) for name in settings_of(settings_class)}
     return settings_class(**{k: float(f"{v:.7g}") if isinstance(v, float) else v for k, v in values.items()})
 
 
@@ -44,22 +44,20 @@ def write_settings(group: Any, settings: Any) -> None:
         setattr(group, name, value)
 
 
-def _property(parameter: Parameter, update: Callback | None) -> Any:
+def _property(setting: Setting, update: Callback | None) -> Any:
     common: dict[str, Any] = {
-        "name": title(parameter.name),
-        "description": parameter.help,
-        "default": parameter.default,
+        "name": title(setting.name),
+        "description": setting.help,
+        "default": setting.default,
         "options": set(),
         "update": update,
     }
-    low, high = parameter.low, parameter.high
-    if parameter.choices:
-        return EnumProperty(
-            items=menu_items({name: (title(name), "") for name in parameter.choices}), **common
-        )
-    if parameter.kind is bool:
+    low, high = setting.low, setting.high
+    if setting.choices:
+        return EnumProperty(items=menu_items({name: (title(name), "") for name in setting.choices}), **common)
+    if setting.kind is bool:
         return BoolProperty(**common)
-    if parameter.kind is int:
+    if setting.kind is int:
         return IntProperty(min=int(low), max=int(high), **common)
     soft_min, soft_max = (max(low, -DRAG_RANGE), min(high, DRAG_RANGE)) if high > 360 else (low, high)
     return FloatProperty(

@@ -4,7 +4,7 @@ from msda_core.options import MODELS
 
 from ..comparison.grades import GRADES, grade_numbers
 from ..sets.stimulus import Stimulus
-from .actions.recovering import BY_PRIORS, FROM_FILE, Result
+from .actions.recovering import BY_PRIORS, FROM_FILE, ComparisonSummary
 from .fields import title
 
 MODEL_TITLES = {"msda": "MSDA", BY_PRIORS: "Chosen Priors", FROM_FILE: "Weights File"}
@@ -23,13 +23,13 @@ def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
-def headline(result: Result) -> str:
+def headline(result: ComparisonSummary) -> str:
     if result.depth_error is None:
         return "No depth error to measure"
     return f"Depth error {_graded(result.depth_error)}"
 
 
-def details(result: Result) -> list[str]:
+def details(result: ComparisonSummary) -> list[str]:
     lines = [f"{sentence(result.unscored)}."] if result.unscored else []
     if result.model not in MODELS:
         lines.append(result.model.replace(":", ": ").replace(",", ", "))
@@ -52,7 +52,7 @@ def details(result: Result) -> list[str]:
     return lines
 
 
-def training(result: Result) -> str:
+def training(result: ComparisonSummary) -> str:
     return "Trained on true depth" if result.supervised else "Never saw true depth"
 
 

@@ -7,14 +7,15 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from msda_core.camera import PROJECTIONS
 from msda_core.errors import MsdaError
 from msda_core.geometry.rotations import Euler
 from msda_core.settings import Range, setting
+from msda_core.versions import PRESET_FORMAT
 
 from ..shapes.operation import axis_setting
 from ..shapes.recipes import Step
 
-FORMAT = "msda-preset/1"
 MAX_COUNT = 1_000_000
 MAX_VIEWS = 1000
 MEASURES = ("vertices", "sda", "compactness", "asymmetry")
@@ -114,7 +115,7 @@ class Views:
 class CameraSettings:
     """It looks at the origin, with z up. Without `lens` or `ortho_scale` it frames the whole set."""
 
-    projection: str = setting("perspective", "The projection", choices=("perspective", "orthographic"))
+    projection: str = setting("perspective", "The projection", choices=PROJECTIONS)
     distance: float = setting(11.0, "From the origin", 1e-6)
     azimuth: float = setting(0.0, "Degrees about z; at 0 it stands on -y", -360, 360)
     elevation: float = setting(0.0, "Degrees above the xy plane", -90, 90)
@@ -138,7 +139,7 @@ class ImageSettings:
 class Preset:
     """It has one `recipe`, or `families` that take turns, or a fixed list of `objects`."""
 
-    format: str = FORMAT
+    format: str = PRESET_FORMAT
     name: str = "object"
     description: str = ""
     count: int | None = setting(None, "How many objects, not counting foils", 1, MAX_COUNT)

@@ -11,7 +11,7 @@ from msda_core.array_types import Floats
 from msda_core.geometry.corners import sda
 from msda_core.geometry.solid import Solid, SymmetryPlane
 from msda_core.geometry.validity import solid_fault
-from msda_core.io.export_folder import OBJECT_FORMAT
+from msda_core.versions import OBJECT_FORMAT
 
 from ..meshes.likeness import asymmetry
 from ..meshes.symmetry import find_mirrors

@@ -10,7 +10,7 @@ from bmesh.types import BMesh
 
 from msda_core.errors import MsdaError
 from msda_core.geometry.solid import Solid
-from msda_core.settings import Parameter, keyed, known, ordered_range, parameters
+from msda_core.settings import Setting, by_known_names, known_name, ordered_range, settings_of
 
 from ..meshes.conversion import scratch_bmesh, solid_from_bmesh
 from ..meshes.facets import is_flat
@@ -27,8 +27,8 @@ _SYMMETRY = (Randomize, Mirror, Smooth, Symmetrize, Asymmetrize)
 _EDITS = (Scale, Taper, Shear, Subdivide, Extrude, Notch, Bevel, Truncate, Dual, Cap, Flatten, Merge)
 OPERATIONS: Mapping[str, type[Operation]] = {kind.name: kind for kind in (*_BASES, *_SYMMETRY, *_EDITS)}
 STEP_PARAMETERS = {
-    "chance": Parameter("chance", float, 1.0, "The chance that the step is taken", 0, 1),
-    "repeat": Parameter("repeat", int, 1, "How often it is taken, with fresh draws each time", 0, 50),
+    "chance": Setting("chance", float, 1.0, "The chance that the step is taken", 0, 1),
+    "repeat": Setting("repeat", int, 1, "How often it is taken, with fresh draws each time", 0, 50),
 }
 
 
@@ -46,9 +46,9 @@ class Step:
     def from_table(cls, table: Any, place: str) -> "Step":
         if not isinstance(table, Mapping) or not isinstance(table.get("op"), str):
             raise MsdaError(f'{place} must name its operation, as in {{ op = "box" }}')
-        op = known(table["op"], OPERATIONS, f"{place}.op")
-        expected = {**parameters(OPERATIONS[op]), **STEP_PARAMETERS}
-        given = keyed(
+        op = known_name(table["op"], OPERATIONS, f"{place}.op")
+        expected = {**settings_of(OPERATIONS[op]), **STEP_PARAMETERS}
+        given = by_known_names(
             {key: value for key, value in table.items() if key != "op"}, expected, f"{place} ({op})"
         )
         return cls(op, {key: _drawable(expected[key], v, f"{place}.{key}") for key, v in given.items()})
@@ -62,16 +62,16 @@ class Step:
             return []
         values = {"seed": (0, MAX_SEED), **self.values}
         return [
-            kind(**{name: _drawn(values[name], random) for name in parameters(kind) if name in values})
+            kind(**{name: _drawn(values[name], random) for name in settings_of(kind) if name in values})
             for _ in range(_drawn(self.values.get("repeat", 1), random))
         ]
 
 
-def _drawable(parameter: Parameter, value: Any, place: str) -> Any:
+def _drawable(setting: Setting, value: Any, place: str) -> Any:
     if not isinstance(value, list | tuple):
-        return parameter.checked(value, place)
-    items = [parameter.checked(item, place) for item in value]
-    if parameter.kind in (str, bool) and items:
+        return setting.checked(value, place)
+    items = [setting.checked(item, place) for item in value]
+    if setting.kind in (str, bool) and items:
         return tuple(items)
     if len(items) != 2:
         raise MsdaError(f"{place} must be one value or a range [low, high], not {value!r}")

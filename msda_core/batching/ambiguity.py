@@ -1,10 +1,11 @@
 """Drawings that cannot fix their own depth."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from ..array_types import Mask
 from ..geometry.graphs import part_labels
 from .batch import Batch
 
@@ -16,7 +17,7 @@ class Ambiguity(NamedTuple):
     least_uncertainty: float
 
 
-def ambiguities(batch: Batch, tied: Any | None, free: Any | None) -> Iterator[Ambiguity | None]:
+def ambiguities(batch: Batch, tied: Mask | None, free: Mask | None) -> Iterator[Ambiguity | None]:
     """`tied` (B, N) marks vertices that a mirror holds together, and `free` those that no prior bears on."""
     count, size = batch.vertex_mask.shape
     starts = np.arange(count)[:, None] * size
@@ -24,14 +25,13 @@ def ambiguities(batch: Batch, tied: Any | None, free: Any | None) -> Iterator[Am
     labels = part_labels(count * size, edges).reshape(count, size)
     parts = ((labels == starts + np.arange(size)) & batch.vertex_mask).sum(1)
     vertices = batch.vertex_mask.sum(1)
-    circuits = batch.edge_mask.sum(1) - vertices + parts
+    circuits = batch.edge_mask.sum(1) - vertices + parts  # the cyclomatic number, which counts faces
     if tied is not None and (parts > 1).any():
         rows, members = np.nonzero(tied)
         links = np.stack([members, tied.argmax(1)[rows]], axis=1) + starts[rows]
         labels = part_labels(count * size, np.concatenate([edges, links])).reshape(count, size)
-    loose = vertices - np.bincount(labels[batch.vertex_mask], minlength=labels.size).reshape(count, size).max(
-        1
-    )
+    part_sizes = np.bincount(labels[batch.vertex_mask], minlength=labels.size).reshape(count, size)
+    loose = vertices - part_sizes.max(1)
     for row in range(count):
         if circuits[row] == 0:
             yield Ambiguity("its edges enclose no face, so they could lie at any depths", 1.0)

@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from ..array_types import Floats, Indices
+from ..array_types import Floats, Indices, Mask
 from ..drawing import Drawing
 from ..geometry.corners import angles_at, corners
 from ..geometry.graphs import distinct_edges
 
 SORTING_DIRECTION = np.array([1.0, 0.137035999])  # oblique, so that upright edges give no near ties
-DEPTH_BOUND = 3.0  # in spreads, either side of the middle
+DEPTH_BOUND = 3.0  # in spreads, either side of the middle. Without a bound, SDA is lowest for long spikes
+# Shares of the way to the eye: the most that the bound allows, and the most that any answer may reach.
+BOUND_TOWARD_EYE, NEAREST_TO_EYE = 0.45, 0.95
 BATCH_CELLS = 1 << 17  # corners × vertices in a batch: keeps its arrays in the processor's cache
 
-Shape = tuple[int, int, int]
+GraphCounts = tuple[int, int, int]  # vertices, distinct edges and corners
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +30,11 @@ class Batch:
 
     origins: Floats  # (B, N, 3)
     rays: Floats  # (B, N, 3)
-    vertex_mask: Any  # (B, N)
+    vertex_mask: Mask  # (B, N)
     edges: Indices  # (B, E, 2)
-    edge_mask: Any  # (B, E)
+    edge_mask: Mask  # (B, E)
     corners: Indices  # (B, C, 3): the apex, then its two neighbours
-    corner_mask: Any  # (B, C)
+    corner_mask: Mask  # (B, C)
     order: Indices  # (B, N): each vertex's index in its drawing
     centre: Floats  # (B, 2), in the drawing's units
     spread: Floats  # (B,), in the drawing's units
@@ -51,7 +53,7 @@ class Batch:
     @property
     def depth_bound(self) -> Floats:
         """(B,). A very wide view gets less, so that no vertex can reach the eye."""
-        return np.minimum(DEPTH_BOUND, 0.45 / np.maximum(self.perspective, 1e-9))
+        return np.minimum(DEPTH_BOUND, BOUND_TOWARD_EYE / np.maximum(self.perspective, 1e-9))
 
     def adjacency(self) -> Floats:
         """(B, N, N): 1 where an edge joins two vertices."""
@@ -63,7 +65,7 @@ class Batch:
         return self.origins + z[..., None] * self.rays
 
     def sda(self, z: Floats) -> Floats:
-        """(B,)."""
+        """(B,): the standard deviation of the corner angles at depths `z`."""
         flat = self.corners + (np.arange(len(self)) * z.shape[1])[:, None, None]
         angles = angles_at(self.points(z).reshape(-1, 3), flat.reshape(-1, 3))
         return angles.reshape(self.corner_mask.shape).std(1, where=self.corner_mask)
@@ -74,9 +76,9 @@ class Batch:
 
     def centred(self, z: Floats) -> Floats:
         """The same shapes with mean depth 0: shifted if orthographic, else scaled about the eye."""
-        z = np.minimum(z, 0.95 / np.maximum(self.perspective, 1e-9)[:, None])  # in front of the eye
+        z = np.minimum(z, NEAREST_TO_EYE / np.maximum(self.perspective, 1e-9)[:, None])
         mean = self.mean(z)
-        return (z - mean) / (1 - self.perspective[:, None] * mean) * self.vertex_mask
+        return np.where(self.vertex_mask, (z - mean) / (1 - self.perspective[:, None] * mean), 0.0)
 
     def sorted_like(self, values: Sequence[Any]) -> Any:
         """One array for each drawing, over its vertices, to (B, N, ...)."""
@@ -84,8 +86,7 @@ class Batch:
         return padded[np.arange(len(self))[:, None], self.order]
 
 
-def graph_counts(drawing: Drawing) -> Shape:
-    """How many vertices, distinct edges and corners it has."""
+def graph_counts(drawing: Drawing) -> GraphCounts:
     count = len(drawing.vertices)
     joined = np.zeros((count, count), dtype=bool)
     joined[drawing.edges[:, 0], drawing.edges[:, 1]] = True
@@ -94,22 +95,22 @@ def graph_counts(drawing: Drawing) -> Shape:
     return count, edge_count, int(degrees @ degrees) // 2 - edge_count
 
 
-def padded_shape(counts: Shape) -> Shape:
+def _padded_counts(counts: GraphCounts) -> GraphCounts:
     """It depends on one drawing alone, so that not even rounding depends on the others in its batch."""
-    return _rung(counts[0]), _rung(counts[1]), _rung(counts[2])
+    return _padded_size(counts[0]), _padded_size(counts[1]), _padded_size(counts[2])
 
 
-def _rung(count: int) -> int:
+def _padded_size(count: int) -> int:
     """The next of 8, 12, 16, 24, 32, 48, ...; past 128 the steps are finer, since waste costs more."""
     step = max(4, 1 << max(0, (count - 1).bit_length() - (2 if count <= 128 else 4)))
     return max(8, -(-count // step) * step)
 
 
-def batches(drawings: Sequence[Drawing], shapes: Sequence[Shape]) -> Iterator[tuple[list[int], Batch]]:
+def batches(drawings: Sequence[Drawing]) -> Iterator[tuple[list[int], Batch]]:
     """Drawings of one padded shape together, with their positions in `drawings`."""
-    groups: dict[Shape, list[int]] = {}
-    for position, shape in enumerate(shapes):
-        groups.setdefault(shape, []).append(position)
+    groups: dict[GraphCounts, list[int]] = {}
+    for position, drawing in enumerate(drawings):
+        groups.setdefault(_padded_counts(graph_counts(drawing)), []).append(position)
     for shape, positions in groups.items():
         size = max(1, BATCH_CELLS // (shape[0] * shape[2]))
         for start in range(0, len(positions), size):
@@ -117,7 +118,7 @@ def batches(drawings: Sequence[Drawing], shapes: Sequence[Shape]) -> Iterator[tu
             yield chosen, make_batch([drawings[position] for position in chosen], shape)
 
 
-def make_batch(drawings: Sequence[Drawing], shape: Shape | None = None) -> Batch:
+def make_batch(drawings: Sequence[Drawing], shape: GraphCounts | None = None) -> Batch:
     size, edge_room, corner_room = shape or np.max([graph_counts(drawing) for drawing in drawings], axis=0)
     count = len(drawings)
     rows = np.arange(count)[:, None]

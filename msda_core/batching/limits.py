@@ -2,17 +2,15 @@
 
 import numpy as np
 
-from ..drawing import Drawing
+from ..drawing import MAX_EDGES, Drawing
 from ..errors import DrawingError
-from .batch import Shape, graph_counts, padded_shape
+from .batch import graph_counts
 
-MAX_EDGES = 4000
 MAX_CORNERS = 30_000
 WIDEST_VIEW = 100  # a coordinate over the eye's distance: 89.4° off the axis
 
 
-def checked_shape(drawing: Drawing, max_vertices: int) -> Shape:
-    """The drawing's padded shape, if it can be recovered."""
+def check_recoverable(drawing: Drawing, max_vertices: int) -> None:
     _at_most(len(drawing.vertices), max_vertices, "vertices")
     counts = graph_counts(drawing)
     _at_most(counts[1], MAX_EDGES, "edges")
@@ -27,7 +25,6 @@ def checked_shape(drawing: Drawing, max_vertices: int) -> Shape:
             f"a coordinate of {reach:g} is out of sight of an eye at distance {drawing.distance:g}: "
             "give both in the same units"
         )
-    return padded_shape(counts)
 
 
 def _at_most(count: int, limit: int, things: str) -> None:

@@ -7,15 +7,15 @@ from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from ..array_types import Floats, Indices
-from .study import Findings
+from ..scoring.ranks import spearman, standard_ranks
+from .predictions import Predictions
 
 # +1 where more of the measure should mean better performance.
 DIRECTIONS = {"paper_measure": -1, "rms_angle": -1, "accuracy": 1}
-MOST_EXACT = 9
-SAMPLED_ORDERS, ORDER_CELLS = 10_000, 20_000_000
+MOST_EXACT = 9  # levels, whose 362,880 orders can all be counted
+SAMPLED_ORDERS, ORDER_CELLS = 10_000, 20_000_000  # past that; orders × levels bounds the memory
 TIE = 6  # decimals: closer values differ only by rounding
 ALPHA = 0.05
 
@@ -28,7 +28,7 @@ class Correlation(NamedTuple):
     levels: int
 
 
-def rank_correlation(first: Floats, second: Floats) -> Correlation:
+def spearman_test(first: Floats, second: Floats) -> Correlation:
     """Spearman's ρ, and the share of all orders with as large a |ρ|; of a sample past `MOST_EXACT` levels.
 
     Both are NaN if either side has no order, or there are under three levels.
@@ -37,17 +37,16 @@ def rank_correlation(first: Floats, second: Floats) -> Correlation:
     count = int(known.sum())
     if count < 3:
         return Correlation(np.nan, np.nan, count)
-    one, other = standard_ranks(first[known]), standard_ranks(second[known])
-    rho = round(float(one @ other), 12) + 0.0
+    one, other = (standard_ranks(np.round(values[known], TIE)) for values in (first, second))
+    rho = round(spearman(one, other), 12) + 0.0
     if np.isnan(rho):
         return Correlation(np.nan, np.nan, count)
     return Correlation(rho, float(np.mean(np.abs(other[_orders(count)] @ one) >= abs(rho) - 1e-9)), count)
 
 
-def standard_ranks(values: Floats) -> Floats:
-    """With mean 0 and length 1, so that the product of two is their rank correlation."""
-    ranks = rankdata(np.round(values, TIE)) - (len(values) + 1) / 2
-    return ranks / (np.linalg.norm(ranks) or np.nan)
+def rounded_spearman(first: Floats, second: Floats) -> float:
+    """Values that differ only by rounding count as tied."""
+    return spearman(np.round(first, TIE), np.round(second, TIE))
 
 
 def least_significant_rho(count: int) -> float:
@@ -67,9 +66,9 @@ def _orders(count: int) -> Indices:
     return orders
 
 
-def agreements(findings: Sequence[Findings], people: People) -> list[dict[str, Any]]:
+def agreements(predictions: Sequence[Predictions], people: People) -> list[dict[str, Any]]:
     """A row for each source, measure and factor. ρ is above 0 where the source agrees with people."""
-    rows = list(_agreements(findings, people))
+    rows = list(_agreements(predictions, people))
     tested = sorted((row for row in rows if not np.isnan(row["p"])), key=lambda row: row["p"])
     adjusted = 0.0
     for place, row in enumerate(tested):
@@ -77,21 +76,21 @@ def agreements(findings: Sequence[Findings], people: People) -> list[dict[str, A
     return rows
 
 
-def _agreements(findings: Sequence[Findings], people: People) -> Iterator[dict[str, Any]]:
+def _agreements(predictions: Sequence[Predictions], people: People) -> Iterator[dict[str, Any]]:
     for by, observed in people.items():
         for measure, direction in DIRECTIONS.items():
-            for found in findings:
+            for found in predictions:
                 if (by, measure) not in found.measures:
                     continue
                 predicted = direction * found.measures[by, measure].at(list(observed))
                 if np.isnan(predicted).all():
                     continue
-                rho, p, count = rank_correlation(predicted, np.array(list(observed.values())))
+                rho, p, count = spearman_test(predicted, np.array(list(observed.values())))
                 yield {
                     "by": by,
                     "measure": measure,
-                    "source": found.source.name,
-                    "kind": "control" if found.source.control else "model",
+                    "source": found.name,
+                    "kind": "control" if found.is_control else "model",
                     "levels": count,
                     "rho": rho,
                     "p": p,

@@ -15,9 +15,11 @@ from ..errors import MsdaError
 from ..io.export_folder import DRAWINGS, export_files
 from ..io.reading import json_records
 from ..io.spreadsheets import csv_bytes, guarded
-from .design import RESPONSES_FORMAT, Design
+from ..versions import RESPONSES_FORMAT
+from .design import Design
 from .jspsych import jspsych_files
-from .trials import Trial
+from .settings_files import settings_toml
+from .task import Trial
 
 PAGE = Path(__file__).with_name("page")
 INDEX, CONDITIONS, SETTINGS, ARCHIVE = "index.html", "conditions.csv", "settings.toml", "experiment.jzip"
@@ -28,19 +30,22 @@ def experiment_files(export: Path, design: Design) -> dict[str, bytes]:
     pictures = _pictures(export, design)
     # Names tell neither the object nor the view.
     names = {view: f"images/{hashlib.sha256(data).hexdigest()[:16]}.png" for view, data in pictures.items()}
-    for trial in design.trials:
-        if not trial.same and names[trial.first] == names[trial.second]:
-            first, second = (design.stimuli.drawings[view].id for view in trial[:2])
+    for one, other in design.contrasts():
+        if names[one] == names[other]:
+            first, second = (design.stimuli.drawings[view].id for view in (one, other))
             raise MsdaError(
-                f"{first} and {second} look alike in every pixel, so they are no 'different' pair"
+                f"{first} and {second} look alike in every pixel, so nobody could tell them apart"
             )
     page = {path.name: path.read_bytes() for path in sorted(PAGE.iterdir()) if path.is_file()}
-    page |= {"design.js": _script(design, names)} | jspsych_files()
+    page |= {
+        "design.js": _script(design, names),
+        "trial.js": design.task.script.read_bytes(),
+    } | jspsych_files()
     page |= {names[view]: data for view, data in pictures.items()}
     return page | {
         ARCHIVE: _jatos_archive(design, page),
         CONDITIONS: _conditions(design, names),
-        SETTINGS: design.settings.to_toml().encode(),
+        SETTINGS: settings_toml(design.task, design.settings).encode(),
         **design.stimuli_file(),
     }
 
@@ -50,9 +55,9 @@ def _pictures(export: Path, design: Design) -> dict[int, bytes]:
         raise MsdaError(f"{export} has no images: export it again with --images")
     folders = [path.parent for path in export_files(export, DRAWINGS) for _ in json_records(path)]
     pictures = {}
-    for view in sorted({view for trial in design.trials for view in trial[:2]}):
+    for view in sorted({view for trial in design.trials for view in trial.views}):
         drawing = design.stimuli.drawings[view]
-        path = folders[view] / str(drawing.details.get("image"))
+        path = folders[view] / str(drawing.images.image)
         inside = path.resolve().is_relative_to(folders[view].resolve())
         if not (inside and path.is_file() and (data := path.read_bytes()).startswith(PNG)):
             raise MsdaError(f"the image of {drawing.id}, {path}, is missing or is no PNG within the export")
@@ -65,7 +70,7 @@ def _script(design: Design, names: dict[int, str]) -> bytes:
         columns = {
             k: guarded(v) if isinstance(v, str) else v for k, v in design.columns(trial, number).items()
         }
-        return {"images": [names[trial.first], names[trial.second]], "columns": columns}
+        return {"images": [names[view] for view in trial.views], "columns": columns}
 
     trials = {
         "practice": [entry(trial, None) for trial in design.practice()],
@@ -85,22 +90,31 @@ def _script(design: Design, names: dict[int, str]) -> bytes:
     except (KeyError, TypeError, ValueError, ZeroDivisionError) as error:
         raise MsdaError(f"the manifest does not describe its images ({error})") from None
     settings = asdict(design.settings) | {"seed": str(design.settings.seed)}  # too long for a JS number
-    public = {"id": design.id, "format": RESPONSES_FORMAT, "display": display, "settings": settings}
-    return (
-        f"const DESIGN = {json.dumps(public | {'trials': base64.b64encode(scrambled).decode()})};\n".encode()
-    )
+    public = {
+        "id": design.id,
+        "format": RESPONSES_FORMAT,
+        "task": design.task.name,
+        "keys": _keys(design),
+        "display": display,
+        "settings": settings,
+        "trials": base64.b64encode(scrambled).decode(),
+    }
+    return f"const DESIGN = {json.dumps(public)};\n".encode()
+
+
+def _keys(design: Design) -> dict[str, str]:
+    """Each answer's key."""
+    return {answer: design.settings.keys[name] for answer, name in design.task.answer_keys.items()}
 
 
 def _conditions(design: Design, names: dict[int, str]) -> bytes:
-    yes, no = design.settings.yes_key, design.settings.no_key
     size = {f"image_{side}": design.images.get(f"{side}_degrees") for side in ("width", "height")}
-    return csv_bytes(
-        [
-            {"first_image": names[trial.first], "second_image": names[trial.second], **size}
-            | {"correct_key": yes if trial.same else no, "yes_key": yes, "no_key": no, **row}
-            for trial, row in zip(design.trials, design.rows(), strict=True)
-        ]
-    )
+    keys, rows = _keys(design), []
+    for trial, row in zip(design.trials, design.rows(), strict=True):
+        views = zip(design.task.view_names, trial.views, strict=True)
+        images = {f"{name}_image": names[view] for name, view in views}
+        rows.append({**images, **size, "correct_key": keys[trial.answer], **design.settings.keys, **row})
+    return csv_bytes(rows)
 
 
 def _jatos_archive(design: Design, page: dict[str, bytes]) -> bytes:

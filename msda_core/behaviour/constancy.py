@@ -10,6 +10,8 @@ from ..geometry.corners import angles_at, corners
 from .levels import Factor, ratio
 from .stimuli import StimulusSet
 
+CONSTANCY_MEASURES = ("paper_measure", "mean_distance", "rms_angle")
+
 Depths = Sequence[Floats | None]  # for each drawing; None where it could not be recovered
 
 
@@ -18,6 +20,10 @@ class Changes(NamedTuple):
 
     distance: Floats  # Euclidean, between the two lists of angles, in radians
     rms_angle: Floats  # the same for each corner
+
+    @classmethod
+    def without_angles(cls, distances: Floats) -> "Changes":
+        return cls(distances, np.full(len(distances), np.nan))
 
 
 class SharedCorners:
@@ -51,7 +57,7 @@ def _named_corners(stimuli: StimulusSet, view: int) -> dict[tuple[int, ...], lis
     return dict(zip(map(tuple, names.tolist()), rows.tolist(), strict=True))
 
 
-def summarised(changes: Changes, objects: Factor, factor: Factor, by: str) -> dict[str, Floats]:
+def constancy_measures(changes: Changes, objects: Factor, factor: Factor, by: str) -> dict[str, Floats]:
     """`paper_measure` is the standard deviation of an object's distances, averaged over a block's objects.
 
     One rotation has one distance for each object, and so no such spread: there it is the mean distance.

@@ -1,7 +1,8 @@
 """Predictions that need no learnt recovery of shape. A model explains people only where it beats these."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import asdict
+from functools import cache
 
 import numpy as np
 
@@ -12,10 +13,10 @@ from ..io.weights import Weights
 from ..models.paper import layers
 from ..models.paper.model import PaperModel
 from ..recovering import recover_stream
-from .constancy import Changes, SharedCorners
+from .constancy import Changes, Depths, SharedCorners
 from .levels import ratio
-from .matching import Wireframe, image_distance, outline, wireframe_distance
-from .sources import Pairs, Percept, Shapes, Source, compared
+from .matching import Wireframe, image_distance, line_samples, wireframe_distance
+from .observers import Observer, ShapeObserver, depths_of
 from .stimuli import StimulusSet
 
 UNTRAINED, RANDOM, FLAT = "untrained network", "random depth", "flat answer"
@@ -29,102 +30,108 @@ MEANINGS = {
     TRUTH: "the true depth of the visible vertices",
     FOILS: "the two whole objects, whatever the view, so that only how alike they are matters",
 }
-MOST_UNTRAINED_VERTICES = 128
-RANDOM_DRAWINGS, MOST_RUNS = 500, 3
+MOST_UNTRAINED_VERTICES = 128  # its reverse mapping grows with their cube
+RANDOM_DRAWINGS, MOST_RUNS = 500, 3  # random controls are repeated until about this many drawings average out
 
 
-def controls(stimuli: StimulusSet, seed: int, runs: int | None = None) -> list[Source]:
-    """The random ones have `runs` simulations. A large set needs fewer, since its drawings average out."""
+def control_observers(stimuli: StimulusSet, seed: int, runs: int | None = None) -> Iterator[Observer]:
+    """The random ones come `runs` times each, as simulations."""
     drawings = stimuli.drawings
     runs = runs or min(max(RANDOM_DRAWINGS // len(drawings), 1), MOST_RUNS)
-    truths = [item.true_z() if index in stimuli.vertex_ids else None for index, item in enumerate(drawings)]
-    flat = [np.zeros(len(drawing.vertices)) for drawing in drawings]
 
-    def untrained(run: int) -> Percept:
-        most = max(len(drawing.vertices) for drawing in drawings)
-        network = untrained_network(min(max(most, 3), MOST_UNTRAINED_VERTICES), seed + run)
-        return Shapes.of(recover_stream(drawings, network, seed=seed + run))
+    def with_depths(name: str, depths: Depths) -> Observer:
+        return ShapeObserver(name, drawings, depths, MEANINGS[name], is_control=True)
 
-    return [
-        Source(UNTRAINED, untrained, runs, control=True),
-        Source(RANDOM, lambda run: _random_depths(drawings, seed + run), runs, control=True),
-        Source(FLAT, lambda _: Shapes(flat), control=True),
-        Source(IMAGES, lambda _: Images(), control=True),
-        Source(COUNTS, lambda _: VertexCounts(), control=True),
-        Source(TRUTH, lambda _: Shapes(truths), control=True),
-        Source(FOILS, lambda _: WholeObjects(), control=True),
-    ]
+    most_vertices = min(max(3, *(len(drawing.vertices) for drawing in drawings)), MOST_UNTRAINED_VERTICES)
+    for run_seed in range(seed, seed + runs):
+        network = untrained_network(most_vertices, run_seed)
+        yield with_depths(UNTRAINED, depths_of(recover_stream(drawings, network, seed=run_seed)))
+    for run_seed in range(seed, seed + runs):
+        rng = np.random.default_rng(run_seed)
+        yield with_depths(RANDOM, [_random_depths(drawing, rng) for drawing in drawings])
+    yield with_depths(FLAT, [np.zeros(len(drawing.vertices)) for drawing in drawings])
+    yield ImageSimilarity()
+    yield VertexCounts()
+    yield with_depths(
+        TRUTH, [d.true_z() if view in stimuli.vertex_ids else None for view, d in enumerate(drawings)]
+    )
+    yield FoilLikeness(stimuli)
 
 
 def untrained_network(max_vertices: int, seed: int) -> PaperModel:
     """The reverse mapping is exact: a random one would shrink every depth and repeat the flat answer."""
-    sizes, rng = layers.Sizes(max_vertices), np.random.default_rng(seed)
+    sizes, rng = layers.PaperSizes(max_vertices), np.random.default_rng(seed)
     shapes = layers.depth_shapes(sizes) | layers.hidden_shapes(sizes)
     arrays = {name: rng.normal(0, shape[0] ** -0.5, shape) for name, shape in shapes.items()}
     slots, (first, second) = np.eye(max_vertices), vertex_pairs(max_vertices)
     arrays |= {"reverse1_out_weight": slots[first] - slots[second], "reverse2_weight": slots}
     single = {name: array.astype(np.float32) for name, array in arrays.items()}
-    return PaperModel(UNTRAINED, Weights(single, {"sizes": asdict(sizes), "supervised": False}, ""))
+    return PaperModel(
+        UNTRAINED,
+        Weights(single, {"sizes": asdict(sizes), "features": layers.PAPER_FEATURES, "supervised": False}, ""),
+    )
 
 
-def _random_depths(drawings: Sequence[Drawing], seed: int) -> Shapes:
-    rng = np.random.default_rng(seed)
-
-    def depths(drawing: Drawing) -> Floats | None:
-        if not len(drawing.vertices):
-            return None
-        z = rng.normal(0, np.sqrt(drawing.vertices.var(0).mean()), len(drawing.vertices))
-        return np.minimum(z, (drawing.distance or np.inf) / 2)
-
-    return Shapes([depths(drawing) for drawing in drawings])
+def _random_depths(drawing: Drawing, rng: np.random.Generator) -> Floats | None:
+    if not len(drawing.vertices):
+        return None
+    z = rng.normal(0, np.sqrt(drawing.vertices.var(0).mean()), len(drawing.vertices))
+    return np.minimum(z, (drawing.distance or np.inf) / 2)  # well in front of the eye
 
 
-def _without_angles(distances: Floats) -> Changes:
-    return Changes(distances, np.full(len(distances), np.nan))
+class ImageSimilarity(Observer):
+    name, description, is_control = IMAGES, MEANINGS[IMAGES], True
+
+    def __init__(self) -> None:
+        self._samples = cache(line_samples)
+
+    def dissimilarity(self, first: Drawing, second: Drawing) -> float:
+        one, other = self._samples(first), self._samples(second)
+        return np.nan if one is None or other is None else image_distance(one, other)
 
 
-class Images(Percept):
-    def changes(self, stimuli: StimulusSet, shared: SharedCorners) -> Changes:
-        return _without_angles(self.distances(stimuli, stimuli.turned))
+class VertexCounts(Observer):
+    name, description, is_control = COUNTS, MEANINGS[COUNTS], True
 
-    def distances(self, stimuli: StimulusSet, pairs: Pairs) -> Floats:
-        return compared(pairs, lambda view: outline(stimuli.drawings[view]), image_distance)
+    def dissimilarity(self, first: Drawing, second: Drawing) -> float:
+        one, other = len(first.vertices), len(second.vertices)
+        return float(ratio(abs(one - other), (one + other) / 2))
 
-
-class VertexCounts(Percept):
     def changes(self, stimuli: StimulusSet, shared: SharedCorners) -> Changes:
         """Signed, so that their spread is that of the counts themselves."""
-        base, turned = self._counts(stimuli, stimuli.turned)
-        return _without_angles(turned - base)
-
-    def distances(self, stimuli: StimulusSet, pairs: Pairs) -> Floats:
-        first, second = self._counts(stimuli, pairs)
-        return ratio(np.abs(first - second), (first + second) / 2)
-
-    def _counts(self, stimuli: StimulusSet, pairs: Pairs) -> Floats:
-        counts = np.array([len(drawing.vertices) for drawing in stimuli.drawings], dtype=np.float64)
-        return counts[np.array(pairs, dtype=np.int64).reshape(-1, 2).T]
+        counts = [len(drawing.vertices) for drawing in stimuli.drawings]
+        return Changes.without_angles(
+            np.array([counts[b] - counts[a] for a, b in stimuli.turned], dtype=float)
+        )
 
 
-class WholeObjects(Percept):
+class FoilLikeness(Observer):
     """An object is all that any of its views shows, since what none shows cannot matter to an observer."""
 
+    name, description, is_control = FOILS, MEANINGS[FOILS], True
+
+    def __init__(self, stimuli: StimulusSet) -> None:
+        self._stimuli = stimuli
+        self._whole, self._between = cache(self._whole_object), cache(self._distance)
+
+    def dissimilarity(self, first: Drawing, second: Drawing) -> float:
+        return self._between(*sorted(self._stimuli.views[str(item.object)][0] for item in (first, second)))
+
     def changes(self, stimuli: StimulusSet, shared: SharedCorners) -> Changes:
-        return _without_angles(np.full(len(stimuli.turned), np.nan))
+        return Changes.without_angles(np.full(len(stimuli.turned), np.nan))
 
-    def distances(self, stimuli: StimulusSet, pairs: Pairs) -> Floats:
-        def whole(base: int) -> Wireframe | None:
-            views = stimuli.views[stimuli.object(base)]
-            names = np.concatenate([stimuli.vertex_ids[view] for view in views])
-            seen, first_sight = np.unique(names, return_index=True)
-            points = np.concatenate([_in_own_frame(stimuli, view) for view in views])[first_sight]
-            edges = np.concatenate([stimuli.vertex_ids[view][stimuli.drawings[view].edges] for view in views])
-            return Wireframe.of(points, np.searchsorted(seen, edges), points)
+    def _distance(self, first_base: int, second_base: int) -> float:
+        one, other = self._whole(first_base), self._whole(second_base)
+        return np.nan if one is None or other is None else wireframe_distance(one, other)
 
-        def base(view: int) -> int:
-            return stimuli.views[stimuli.object(view)][0]
-
-        return compared([(base(first), base(second)) for first, second in pairs], whole, wireframe_distance)
+    def _whole_object(self, base: int) -> Wireframe | None:
+        stimuli = self._stimuli
+        views = stimuli.views[stimuli.object(base)]
+        names = np.concatenate([stimuli.vertex_ids[view] for view in views])
+        seen, first_place = np.unique(names, return_index=True)
+        points = np.concatenate([_in_own_frame(stimuli, view) for view in views])[first_place]
+        edges = np.concatenate([stimuli.vertex_ids[view][stimuli.drawings[view].edges] for view in views])
+        return Wireframe.of(points, np.searchsorted(seen, edges), points)
 
 
 def _in_own_frame(stimuli: StimulusSet, view: int) -> Floats:

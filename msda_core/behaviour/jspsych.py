@@ -16,6 +16,7 @@ from ..errors import MsdaError
 from ..io.files import replacing
 
 SCRIPT = "package/dist/index.browser.min.js"
+LICENCES = Path(__file__).with_name("jspsych_licences.txt")  # the npm packages carry none
 FETCH_SECONDS = 180
 
 
@@ -49,9 +50,9 @@ PACKAGES = (
 
 
 def jspsych_files() -> dict[str, bytes]:
-    files = {}
+    files = {"jspsych/LICENSE.txt": LICENCES.read_bytes()}
     for package in PACKAGES:
-        credit = f"/* {package.name} {package.version}, by the jsPsych authors, under the MIT licence */\n"
+        credit = f"/* {package.name} {package.version}, under the MIT licence: see LICENSE.txt */\n"
         with tarfile.open(fileobj=io.BytesIO(_archive(package))) as archive:
             for name, place in package.files.items():
                 member = archive.extractfile(place)

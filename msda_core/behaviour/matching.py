@@ -11,11 +11,14 @@ from ..drawing import Drawing
 from ..geometry.corners import corners
 from ..geometry.vectors import lengths, unit
 
-FAR = 0.3  # in RMS radii: a vertex with none this near has no partner
-OVERHANG_WEIGHT = 4  # in choosing a pose: a vertex may well be hidden, but it cannot be out in plain sight
+PARTNER_RANGE = 0.3  # in RMS radii: a vertex with none this near has no partner
+OVERHANG_WEIGHT = 4  # in choosing a pose: a vertex with no partner may be hidden, but not where it would show
+HIDING_DEPTH = 4  # in sizes of the shape: how far behind it hidden parts may lie
+SIZE_WEIGHT = 0.1  # of a corner's log size against its proportions, in finding like corners
+# These bound the work for one pair of shapes: its corners, its first poses, and poses × vertices × vertices.
 MOST_CORNERS = 96
 MOST_STARTS, FEWEST_STARTS, START_CELLS = 192, 8, 1 << 18
-REFINED, REFINEMENTS = 6, 3
+REFINED, REFINEMENTS = 6, 3  # the best poses, and the rounds of iterative closest point for each
 LINE_SAMPLES = (np.arange(6) + 0.5) / 6
 
 
@@ -36,7 +39,7 @@ class Wireframe:
         if not len(drawing.edges):
             return None
         points = drawing.points(z)
-        return cls.of(points, drawing.edges, drawing.points(z - 4 * np.ptp(points, axis=0).max()))
+        return cls.of(points, drawing.edges, drawing.points(z - HIDING_DEPTH * np.ptp(points, axis=0).max()))
 
     @classmethod
     def of(cls, points: Floats, edges: Indices, beyond: Floats) -> "Wireframe | None":
@@ -56,7 +59,7 @@ class Wireframe:
         left, right = unit(triangles[:, 1:] - triangles[:, :1]).swapaxes(0, 1)
         along, across = unit(left + right), unit(left - right)
         frames = np.stack([along, across, np.cross(along, across)], axis=1)
-        proportions = np.column_stack([sides / sizes[:, None], 0.1 * np.log(sizes)])
+        proportions = np.column_stack([sides / sizes[:, None], SIZE_WEIGHT * np.log(sizes)])
         room = ConvexHull(np.concatenate([points, beyond]), qhull_options="QJ").equations
         return cls(points, room, triangles.mean(1), frames, sizes, proportions)
 
@@ -84,11 +87,11 @@ class _Poses(NamedTuple):
         back = (second.points - self.shift) @ self.turn.swapaxes(1, 2) / self.scale
         halfway = np.sqrt(self.scale[:, 0])
         both = [second.overhang(self.moved(first.points)) / halfway, first.overhang(back) * halfway]
-        return np.minimum(np.concatenate(both, axis=1), FAR)
+        return np.minimum(np.concatenate(both, axis=1), PARTNER_RANGE)
 
     def best(self, first: Wireframe, second: Wireframe, count: int) -> "_Poses":
         gaps = self.gaps(first, second)
-        nearest = np.sqrt(np.minimum(np.concatenate([gaps.min(2), gaps.min(1)], axis=1), FAR**2))
+        nearest = np.sqrt(np.minimum(np.concatenate([gaps.min(2), gaps.min(1)], axis=1), PARTNER_RANGE**2))
         misfits = (nearest + OVERHANG_WEIGHT * self.overhangs(first, second)).mean(1)
         chosen = np.argsort(misfits, kind="stable")[:count]
         return _Poses(*(part[chosen] for part in self))
@@ -99,7 +102,7 @@ def wireframe_distance(first: Wireframe, second: Wireframe) -> float:
 
     Pairs of like corners propose a rotation, shift and scale, never a reflection, and the best are refined.
     A vertex with no partner costs nothing where the other view could not have shown it, and else counts by
-    how far it stands out. If under half of the vertices find a partner, the shortfall counts as `FAR`.
+    how far it stands out. If under half find a partner, each one short counts as `PARTNER_RANGE`.
     """
     poses = _starts(first, second).best(first, second, REFINED)
     for _ in range(REFINEMENTS):
@@ -110,7 +113,9 @@ def wireframe_distance(first: Wireframe, second: Wireframe) -> float:
     alone = np.concatenate([~paired[0], np.bincount(nearest[paired], minlength=len(second.points)) == 0])
     overhang = (pose.overhangs(first, second)[0, alone] ** 2).sum()
     missing = max(0, -(-min(len(first.points), len(second.points)) // 2) - paired.sum())
-    return float(np.sqrt((gap[paired].sum() + overhang + missing * FAR**2) / (paired.sum() + missing)))
+    return float(
+        np.sqrt((gap[paired].sum() + overhang + missing * PARTNER_RANGE**2) / (paired.sum() + missing))
+    )
 
 
 def _starts(first: Wireframe, second: Wireframe) -> _Poses:
@@ -135,7 +140,7 @@ def _partners(gaps: Floats) -> tuple[Indices, Floats, Mask]:
     """For each vertex of the first: its nearest, their squared gap, and whether the two are a pair."""
     nearest, gap = gaps.argmin(2), gaps.min(2)
     mutual = np.take_along_axis(gaps.argmin(1), nearest, 1) == np.arange(gaps.shape[1])
-    return nearest, gap, mutual & (gap < FAR**2)
+    return nearest, gap, mutual & (gap < PARTNER_RANGE**2)
 
 
 def _procrustes(points: Floats, partners: Floats, paired: Mask) -> _Poses:
@@ -150,7 +155,7 @@ def _procrustes(points: Floats, partners: Floats, paired: Mask) -> _Poses:
     return _Poses(turn, scale, theirs - scale * mine @ turn)
 
 
-def outline(drawing: Drawing) -> KDTree | None:
+def line_samples(drawing: Drawing) -> KDTree | None:
     """Points along its lines, as they stand on the screen, apart from place and size."""
     if not len(drawing.edges):
         return None

@@ -11,18 +11,18 @@ import numpy as np
 from scipy.special import chdtrc
 
 from ..array_types import Indices, Mask
-from ..io.sheets import extra
+from ..errors import STATS_ADVICE, optional_package
 from .levels import Factor
 
-Term = tuple[str, str]  # a factor and one of its levels
+Coefficient = tuple[str, str]  # a factor and one of its levels
 
 
 @dataclass(frozen=True)
-class Fit:
+class LogisticFit:
     """`terms` has each estimate and its standard error. The first factor's are logits; the others' are
     differences from their first level, which has 0 and no error. A level with no variation is infinite."""
 
-    terms: dict[Term, tuple[float, float]]
+    terms: dict[Coefficient, tuple[float, float]]
     log_likelihood: float
     parameters: int
     observations: int
@@ -39,7 +39,7 @@ class Fit:
             "deviance": deviance,
         }
 
-    def against(self, smaller: "Fit") -> dict[str, float]:
+    def against(self, smaller: "LogisticFit") -> dict[str, float]:
         """The likelihood-ratio test."""
         statistic = max(0.0, 2 * (self.log_likelihood - smaller.log_likelihood))
         freedom = self.parameters - smaller.parameters
@@ -49,18 +49,18 @@ class Fit:
 
 def fit_with_tests(
     correct: Mask, participant: Factor, block: Factor, rotation: Factor
-) -> tuple[Fit, dict[str, Fit]]:
+) -> tuple[LogisticFit, dict[str, LogisticFit]]:
     """The whole model, and the model without each factor that has several levels."""
     factors = {"block": block, "rotation": rotation}
-    whole = fit(correct, participant, factors)
+    whole = _fit(correct, participant, factors)
     return whole, {
-        name: fit(correct, participant, {other: kept for other, kept in factors.items() if other != name})
+        name: _fit(correct, participant, {other: kept for other, kept in factors.items() if other != name})
         for name, factor in factors.items()
         if len(factor.levels) > 1
     }
 
 
-def fit(correct: Mask, participant: Factor, factors: Mapping[str, Factor]) -> Fit:
+def _fit(correct: Mask, participant: Factor, factors: Mapping[str, Factor]) -> LogisticFit:
     # Like trials as one weighted row give the same fit as single trials, several times sooner.
     every = (participant, *factors.values())
     shape = [2, *(len(factor.levels) for factor in every)]
@@ -86,7 +86,7 @@ def fit(correct: Mask, participant: Factor, factors: Mapping[str, Factor]) -> Fi
         random = len(set(people)) > 1
         formula = f"y ~ 0 + {' + '.join(data)}" + " + (1 | who)" * random
         with catch_warnings(action="ignore"):  # the result's own flags say the same
-            result = extra("glmm").fit(
+            result = optional_package("glmm", STATS_ADVICE).fit(
                 data | {"y": right.astype(float), "who": [f"p{n}" for n in people]},
                 formula,
                 "binomial",
@@ -95,16 +95,16 @@ def fit(correct: Mask, participant: Factor, factors: Mapping[str, Factor]) -> Fi
         terms |= {term: (float(b), float(e)) for term, b, e in zip(free, result.beta, result.se, strict=True)}
         likelihood, converged = float(result.loglik), bool(result.converged)
         deviation = float(np.sqrt(result.varcorr[0][0])) if random and converged else np.nan
-    return Fit(
+    return LogisticFit(
         {term: terms[term] for term in members}, likelihood, parameters, len(correct), deviation, converged
     )
 
 
 def _infinite_terms(
-    members: Mapping[Term, Mask], right: Indices
-) -> tuple[dict[Term, tuple[float, float]], Mask]:
+    members: Mapping[Coefficient, Mask], right: Indices
+) -> tuple[dict[Coefficient, tuple[float, float]], Mask]:
     """Levels where every answer is right, or none. In the limit they fit exactly, so they are set aside."""
-    terms: dict[Term, tuple[float, float]] = {}
+    terms: dict[Coefficient, tuple[float, float]] = {}
     kept, before = np.ones(len(right), dtype=bool), -1
     while len(terms) > before:
         before = len(terms)

@@ -1,21 +1,46 @@
-"""A folder of response files as people's sittings, each with the reason if it cannot be used."""
+"""People's responses, by sitting and pooled."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from statistics import multimode
+from typing import NamedTuple
 
-from ..errors import MsdaError
-from ..io.sheets import MissingExtra
-from ..report.document import LEDGER
-from .building import CONDITIONS
-from .responses import Layout, Origin, Response, read_responses
+import numpy as np
 
-ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
+from ..array_types import Floats, Labels, Mask
+from ..document import Row
+from .levels import Factor, column_deviations, column_means, ratio
+
+
+class Response(NamedTuple):
+    """To one trial."""
+
+    answer: str  # the right one
+    response: str  # the one that was given, or "" if no key was pressed
+    block: str
+    rotation: str
+    angle: float | None
+    trial_id: str
+    views: tuple[str, ...]  # the drawings' ids
+    interrupted: bool
+
+
+class Origin(NamedTuple):
+    """What all trials of one sitting share. Fields are empty where a file does not tell."""
+
+    task: str
+    participant: str
+    sitting_id: str
+    started: str
+    simulated: str
+    experiment_id: str
+    stimuli_id: str
+    trial_count: int
 
 
 @dataclass(eq=False)
 class Sitting:
+    """One participant's one run through an experiment. `left_out` says why it is not analysed, if so."""
+
     origin: Origin
     files: list[str] = field(default_factory=list)
     trials: dict[str, Response] = field(default_factory=dict)
@@ -28,94 +53,57 @@ class Sitting:
         return f"{self.origin.participant} ({self.files[0]})"
 
 
-def read_sittings(
-    sources: Sequence[Path], layout: Layout, keep_unfinished: bool = False
-) -> tuple[list[Sitting], dict[str, str]]:
-    """Also gives each file that could not be read, with the cause."""
-    sittings: dict[object, Sitting] = {}
-    unreadable = {}
-    for path, name in _files(sources):
-        try:
-            if not (found := list(read_responses(path, layout))):
-                raise MsdaError("it holds no trials")
-        except MissingExtra:
-            raise
-        except (MsdaError, OSError) as error:
-            unreadable[name] = str(error)
-            continue
-        for number, (origin, position, response) in enumerate(found):
-            # One sitting may come in several files: saved twice, or in parts around a reload.
-            sitting = sittings.setdefault(origin.sitting_id or (path, origin), Sitting(origin))
-            if name not in sitting.files:
-                sitting.files.append(name)
-            place = origin.sitting_id and (position or (response and response.trial_id))
-            _add(sitting, place or f"row {number}", response)
-    if not sittings:
-        causes = "; ".join(f"{name}: {cause}" for name, cause in list(unreadable.items())[:3])
-        raise MsdaError(
-            f"no response file could be read ({causes})" if causes else "there are no response files"
+@dataclass(frozen=True, eq=False)
+class Pooled:
+    """Every trial of the participants who count."""
+
+    trials: list[Response]
+    participant: Factor
+    block: Factor
+    rotation: Factor
+    answer: Labels
+    response: Labels
+
+    @classmethod
+    def of(cls, sittings: Sequence[Sitting]) -> "Pooled":
+        trials = [trial for sitting in sittings for trial in sitting.trials.values()]
+        numbers = np.arange(len(sittings)).repeat([len(sitting.trials) for sitting in sittings])
+        return cls(
+            trials,
+            Factor([sitting.origin.participant for sitting in sittings], numbers),
+            Factor.of(trial.block for trial in trials),
+            Factor.of(trial.rotation for trial in trials),
+            np.array([trial.answer for trial in trials], dtype=str),
+            np.array([trial.response for trial in trials], dtype=str),
         )
-    ordered = sorted(sittings.values(), key=lambda sitting: (sitting.origin.started, sitting.files))
-    _refuse_mixtures(ordered)
-    _mark(ordered, keep_unfinished)
-    return ordered, unreadable
 
+    @property
+    def responded(self) -> Mask:
+        return self.response != ""
 
-def _files(sources: Sequence[Path]) -> Iterator[tuple[Path, str]]:
-    for source in sources:
-        if not source.exists():
-            raise MsdaError(f"{source} does not exist")
-        if source.is_file():
-            yield source, str(source) if len(sources) > 1 else source.name
-        for path in sorted(source.rglob("*")) if source.is_dir() else ():
-            name = path.relative_to(source)
-            hidden = any(part.startswith((".", "~$")) for part in name.parts)
-            ours = path.name == CONDITIONS or (path.parent / LEDGER).exists()  # such as a report's tables
-            if path.is_file() and path.suffix.lower() in ENDINGS and not (hidden or ours):
-                yield path, (path if len(sources) > 1 else name).as_posix()
+    @property
+    def correct(self) -> Mask:
+        """No response counts as wrong, as in the paper."""
+        return self.response == self.answer
 
+    def cells(self, factor: Factor) -> Factor:
+        """Each participant's share of each level."""
+        count = len(self.participant.levels) * len(factor.levels)
+        return Factor([""] * count, self.participant.codes * len(factor.levels) + factor.codes)
 
-def _add(sitting: Sitting, place: str, response: Response | None) -> None:
-    if response is None:
-        sitting.practice.add(place)
-        return
-    earlier = sitting.trials.setdefault(place, response)
-    if (earlier.same, earlier.yes) != (response.same, response.yes):
-        sitting.left_out = "its copies give different answers"
+    def accuracy(self, factor: Factor) -> Floats:
+        """(participants, levels)."""
+        return self.cells(factor).mean(self.correct).reshape(-1, len(factor.levels))
 
-
-def _refuse_mixtures(sittings: Sequence[Sitting]) -> None:
-    simulated = {bool(sitting.origin.simulated): sitting for sitting in sittings}
-    if len(simulated) > 1:
-        raise MsdaError(f"{simulated[True].name} is simulated and {simulated[False].name} is not: part them")
-    experiments = {
-        sitting.origin.experiment_id: sitting for sitting in sittings if sitting.origin.experiment_id
-    }
-    if len(experiments) > 1:
-        first, second, *_ = (sitting.name for sitting in experiments.values())
-        raise MsdaError(f"{first} and {second} did experiments with other stimuli or settings: part them")
-
-
-def _mark(sittings: Sequence[Sitting], keep_unfinished: bool) -> None:
-    """A participant's first finished sitting counts, or else their longest."""
-    usual = max(multimode(len(sitting.trials) for sitting in sittings if sitting.trials), default=0)
-
-    def expected(sitting: Sitting) -> int:
-        return sitting.origin.trial_count or usual
-
-    counted: dict[str, Sitting] = {}
-    for sitting in sorted(sittings, key=lambda sitting: max(0, expected(sitting) - len(sitting.trials))):
-        if len(sitting.files) > 1:
-            sitting.remarks.append(f"duplicate: one sitting in {len(sitting.files)} files, counted once")
-        if len(sitting.trials) < max(1, expected(sitting)):
-            text = f"unfinished, with {len(sitting.trials)} of {expected(sitting)} trials"
-            if keep_unfinished and sitting.trials:
-                sitting.remarks.append(text)
-            else:
-                sitting.left_out = sitting.left_out or text
-        # Excel turns the ID 007 into 7.
-        first = counted.setdefault(sitting.origin.participant.casefold().lstrip("0"), sitting)
-        if first is not sitting and not first.left_out:
-            sitting.left_out = "; ".join(filter(None, [f"duplicate of {first.name}", sitting.left_out]))
-        elif first is not sitting:
-            sitting.remarks.append(f"duplicate: {first.name} has the same ID")
+    def by_level(self, name: str, factor: Factor, **measures: Floats) -> list[Row]:
+        """Means over participants, with standard errors, of the error rate and `measures` of `cells`."""
+        columns = {}
+        for key, cells in {"error": 1 - self.accuracy(factor), **measures}.items():
+            values = cells.reshape(-1, len(factor.levels))
+            columns[key] = column_means(values)
+            columns[f"{key}_se"] = ratio(column_deviations(values), np.sqrt((~np.isnan(values)).sum(0)))
+        counts = np.bincount(factor.codes)
+        return [
+            {name: level, "trials": int(counts[place])} | {key: columns[key][place] for key in columns}
+            for place, level in enumerate(factor.levels)
+        ]

@@ -11,12 +11,12 @@ from ..array_types import Floats, Indices
 from ..drawing import Drawing
 from ..errors import DrawingError
 from ..io.export_folder import stream_objects
-from ..io.reading import read_drawings
+from ..io.reading import every_drawing, stream_drawings
 
 BASE_VIEW = "base"
 ONE_BLOCK = "all"
-ANGLE_BINS = 4
-SAME_ANGLE = 0.5  # degrees
+ANGLE_BINS = 4  # equally large groups of random views, by their angle from the base view
+SAME_ANGLE = 0.5  # degrees: views of one name that differ less are one condition
 
 
 class StimulusSet:
@@ -31,25 +31,25 @@ class StimulusSet:
         self.vertex_ids: dict[int, Indices] = {}
         self.placements: dict[int, Floats] = {}
         for index, drawing in enumerate(drawings):
-            if truth := _truth(drawing):
-                self.vertex_ids[index], self.placements[index] = truth
+            if pose := _true_pose(drawing):
+                self.vertex_ids[index], self.placements[index] = pose
                 views = self.views.setdefault(self.object(index), [])
                 views.insert(0 if self.view(index) == BASE_VIEW else len(views), index)
         self.turned = [(base, view) for base, *others in self.views.values() for view in others]
 
     @classmethod
     def read(cls, source: Path) -> "StimulusSet":
-        return cls(read_drawings(source), foils_in(source))
+        return cls(list(every_drawing(stream_drawings(source))), foils_in(source))
 
     def object(self, index: int) -> str:
-        return str(self.drawings[index].details["object"])
+        return str(self.drawings[index].object)
 
     def view(self, index: int) -> str:
-        return str(self.drawings[index].details.get("view", ""))
+        return self.drawings[index].view or ""
 
     def block(self, index: int) -> str:
-        block = self.drawings[index].details.get("block")
-        return ONE_BLOCK if block is None else str(block)
+        block = self.drawings[index].block
+        return ONE_BLOCK if block is None else block
 
     def angle(self, first: int, second: int) -> float:
         """Degrees of the one rotation that takes the first view's pose to the second's."""
@@ -86,14 +86,14 @@ def foils_in(source: Path) -> dict[str, str]:
     return {str(item["id"]): str(item["foil_of"]) for item in stream_objects(source) if item.get("foil_of")}
 
 
-def _truth(drawing: Drawing) -> tuple[Indices, Floats] | None:
+def _true_pose(drawing: Drawing) -> tuple[Indices, Floats] | None:
+    """Which mesh vertices it shows and the object's placement, if it is a usable view of a named object."""
     try:
         drawing.true_z()
-        truth = drawing.details["truth"]
-        ids, matrix = np.array(truth["vertex_ids"], np.int64), np.array(truth["object_to_view"], np.float64)
-    except (DrawingError, KeyError, TypeError, ValueError, OverflowError):
+    except DrawingError:
         return None
-    if drawing.details.get("object") is None or ids.shape != (len(drawing.vertices),):
+    assert drawing.truth is not None
+    ids, matrix = drawing.truth.vertex_ids, drawing.truth.object_to_view
+    if drawing.object is None or ids is None or matrix is None or len(ids) != len(drawing.vertices):
         return None
-    usable = matrix.shape == (4, 4) and np.isfinite(matrix).all() and np.linalg.det(matrix[:3, :3]) != 0
-    return (ids, matrix) if usable else None
+    return (ids, matrix) if matrix.shape == (4, 4) and np.linalg.det(matrix[:3, :3]) != 0 else None

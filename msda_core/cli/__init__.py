@@ -5,9 +5,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from .. import __version__
 from ..errors import MsdaError
+from ..versions import VERSION
 from . import convert, evaluate, experiment, recover, report, reproduce, train
+from .output import notes_on_stderr
 
 COMMANDS = (recover, evaluate, convert, train, reproduce, report, experiment)
 INTERRUPTED, CLOSED_PIPE = 130, 141  # as shells report those signals
@@ -15,7 +16,7 @@ INTERRUPTED, CLOSED_PIPE = 130, 141  # as shells report those signals
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="msda_core", description="Estimate 3D shape from line drawings.")
-    parser.add_argument("--version", action="version", version=__version__)
+    parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for command in COMMANDS:
         own = commands.add_parser(
@@ -25,7 +26,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command.add_arguments(own)
     options = parser.parse_args(arguments)
     try:
-        status = options.run(options)
+        with notes_on_stderr():
+            status = options.run(options)
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:
@@ -35,6 +37,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit
         return CLOSED_PIPE
     except (MsdaError, OSError) as error:
-        if str(error):  # else its one cause is printed already
-            print(f"msda_core: {error}", file=sys.stderr)
+        print(f"msda_core: {error}", file=sys.stderr)
         return 2

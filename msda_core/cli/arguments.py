@@ -1,10 +1,12 @@
 """The options that sub-commands share."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
-from ..options import BACKENDS, DEFAULT_MODEL, MODELS, PRIORS
+from ..options import BACKENDS, DEFAULT_MODEL, DEFAULT_NOISE, MODELS, PRIORS
 
+FILE_HELP = "the file to write (default: standard output)"
 MODEL_HELP = f"{', '.join(MODELS)}, or a weights file from `train` (default: {DEFAULT_MODEL})"
 PRIORS_HELP = f"such as msda,symmetry=2; from {', '.join(PRIORS)}"
 
@@ -27,18 +29,47 @@ def add_distance(parser: ArgumentParser) -> None:
     )
 
 
-def add_output(parser: ArgumentParser, formats: str = "") -> None:
+def add_output(parser: ArgumentParser, meaning: str, **options: Any) -> None:
+    parser.add_argument("-o", "--out", type=Path, help=meaning, **options)
     parser.add_argument(
-        "-o", "--out", type=Path, help=f"the file to write (default: standard output){formats}"
+        "--overwrite", action="store_true", help="replace files that are yours, or were edited"
     )
-    parser.add_argument("--overwrite", action="store_true", help="let -o replace a file of another kind")
 
 
-def add_run_options(parser: ArgumentParser) -> None:
+def add_models(parser: ArgumentParser, meaning: str) -> None:
+    parser.add_argument(
+        "--model", dest="models", action="append", metavar="MODEL", help=f"{meaning}; can be repeated"
+    )
+
+
+def add_backend(parser: ArgumentParser) -> None:
     parser.add_argument("--backend", choices=BACKENDS, help="default: numpy on the CPU, torch elsewhere")
-    add_device_and_seed(parser)
 
 
-def add_device_and_seed(parser: ArgumentParser) -> None:
+def add_device(parser: ArgumentParser) -> None:
     parser.add_argument("--device", help="a torch device, such as cuda (default: cpu)")
-    parser.add_argument("--seed", type=int, default=0, help="for every random choice (default: 0)")
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, help="for every random choice (default: 0)")
+
+
+def add_pairing(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--pair", choices=("block", "foil"), help="where a different object comes from (default: block)"
+    )
+
+
+def add_noise(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--noise", type=float, help=f"the simulated observer's, in RMS radii (default: {DEFAULT_NOISE})"
+    )
+
+
+def given_options(options: Namespace, *left_out: str) -> dict[str, Any]:
+    """As keywords for the command's function, which has the defaults for those that were not given."""
+    return {
+        name: value
+        for name, value in vars(options).items()
+        if value is not None and name not in ("run", *left_out)
+    }

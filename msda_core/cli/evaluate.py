@@ -5,12 +5,20 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from ..errors import MsdaError
-from ..options import DEFAULT_MODEL
-from .arguments import MODEL_HELP, PRIORS_HELP, add_inputs, add_output, add_run_options
-from .output import Tally, results_file, table, with_progress
+from ..versions import EVALUATION_FORMAT
+from .arguments import (
+    FILE_HELP,
+    MODEL_HELP,
+    PRIORS_HELP,
+    add_backend,
+    add_device,
+    add_inputs,
+    add_output,
+    add_seed,
+    given_options,
+)
+from .output import text_table
 
-FORMAT = "msda-evaluation/1"
 HEADINGS = {
     "depth_error": "depth error",
     "depth_error_p90": "90th pct",
@@ -32,9 +40,15 @@ LEGEND = "Medians over the scored drawings. Depth error: 0 is exact, 1 is a flat
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_inputs(parser)
-    add_output(parser)
+    add_output(parser, FILE_HELP)
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--model", action="append", help=MODEL_HELP + "; repeat it to compare models")
+    source.add_argument(
+        "--model",
+        dest="models",
+        action="append",
+        metavar="MODEL",
+        help=MODEL_HELP + "; repeat it to compare models",
+    )
     source.add_argument("--priors", action="append", help=f"{PRIORS_HELP}; repeat it to compare")
     source.add_argument("--recoveries", type=Path, help="score this output of `recover` instead")
     parser.add_argument(
@@ -43,41 +57,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", help="JSON in place of a table (default for -o *.json)"
     )
-    add_run_options(parser)
+    for add in (add_backend, add_device, add_seed):
+        add(parser)
 
 
 def run(options: Namespace) -> int:
-    from ..io.whole_objects import stream_with_objects
-    from ..recovering import with_recoveries
-    from ..scoring.evaluation import evaluate, with_stored_recoveries
+    from ..io.files import text_output
+    from ..workflows.evaluating import evaluate
 
     as_json = options.json or str(options.out).lower().endswith(".json")
-    if options.recoveries:
-        if len(options.inputs) > 1:
-            raise MsdaError("--recoveries goes with one INPUT")
-        runs = [
-            (
-                options.inputs[0],
-                with_stored_recoveries(stream_with_objects(options.inputs), options.recoveries),
-            )
-        ]
-    else:
-        settings = {"backend": options.backend, "device": options.device, "seed": options.seed}
-        runs = [
-            (source, with_recoveries(stream_with_objects([source]), model, priors=priors, **settings))
-            for source in options.inputs
-            for model in options.model or [DEFAULT_MODEL]
-            for priors in options.priors or [None]
-        ]
-    tally, rows = Tally(), []
-    with results_file(options, '{\n "format": "msda-evaluation/' if as_json else LEGEND[:30]) as file:
-        for source, pairs in runs:
-            for row in evaluate(with_progress(pairs), options.by, tally.fail):
-                rows.append({"input": str(source), **row})
-                tally.done += row["scored"]
-        status = tally.status()
-        file.write(json.dumps({"format": FORMAT, "rows": rows}, indent=1) + "\n" if as_json else _text(rows))
-        return status
+    opening = '{\n "format": "msda-evaluation/' if as_json else LEGEND.partition(".")[0]
+    with text_output(options.out, options.overwrite, opening) as file:
+        rows = evaluate(*options.inputs, **given_options(options, "inputs", "out", "overwrite", "json"))
+        record = {"format": EVALUATION_FORMAT, "rows": rows}
+        file.write(json.dumps(record, indent=1) + "\n" if as_json else _text(rows))
+    return int(any(row["failed"] for row in rows))
 
 
 def _text(rows: list[dict[str, Any]]) -> str:
@@ -91,4 +85,6 @@ def _table(rows: list[dict[str, Any]], headings: dict[str, str]) -> str:
     keys = [
         key for key in ("input", "model", "group", *headings) if any(row.get(key) is not None for row in rows)
     ]
-    return table([headings.get(key, key) for key in keys], ([row.get(key) for key in keys] for row in rows))
+    return text_table(
+        [headings.get(key, key) for key in keys], ([row.get(key) for key in keys] for row in rows)
+    )

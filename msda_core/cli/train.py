@@ -1,15 +1,14 @@
 """Train a network on drawings, and write its weights for `--model`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
-from .arguments import PRIORS_HELP, add_device_and_seed, add_inputs
+from .arguments import PRIORS_HELP, add_device, add_inputs, add_output, add_seed, given_options
+from .output import say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_inputs(parser)
-    parser.add_argument("-o", "--out", type=Path, required=True, help="the weights file to write (.npz)")
+    add_output(parser, "the weights file to write (.npz)", required=True)
     parser.add_argument(
         "--model",
         choices=("paper", "full"),
@@ -26,16 +25,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--max-vertices", type=int, help="that the paper's network will take (default: 64)")
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint")
-    parser.add_argument("--overwrite", action="store_true", help="replace existing weights or a checkpoint")
-    add_device_and_seed(parser)
+    add_device(parser)
+    add_seed(parser)
 
 
 def run(options: Namespace) -> int:
-    from ..io.reading import every_drawing
-    from ..io.whole_objects import stream_with_objects
+    from ..io.reading import every_drawing, stream_drawings
     from ..training.train import train
 
-    settings = {name: value for name, value in vars(options).items() if name not in ("run", "inputs")}
-    train(every_drawing(stream_with_objects(options.inputs)), progress=True, **settings)
-    print(f"Wrote {options.out}", file=sys.stderr)
+    drawings = every_drawing(stream_drawings(options.inputs, whole_objects=True))
+    train(drawings, progress=True, **given_options(options, "inputs"))
+    say(f"Wrote {options.out}")
     return 0

@@ -5,18 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..array_types import Floats, Indices, Mask
-from ..batching.batch import Batch
+from ..batching.batch import Batch, make_batch
+from ..drawing import Drawing
 from ..geometry.vectors import cross, dot, unit
-from .half_edges import HalfEdges
+from .half_edges import HalfEdges, half_edges
 
-MOST_SIDES = 32
-MOST_DEGREE = 16
+MOST_SIDES, MOST_DEGREE = 32, 16  # of a face and of a vertex: these bound the search for flat circuits
+SEE_THROUGH_SHARE = 0.15  # of edges that cross another. Noise can cross one or two in an opaque drawing
+SAME_PLANE = 0.8  # the least cosine between the normals of two successive corners of a face
+CONVEX_BONUS = 0.02  # breaks ties: a face's corners are more often convex than not
+# Directions in which the convex hull of a drawing is measured.
 COMPASS = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(24) * np.pi / 12])
 
 
 def is_see_through(half: HalfEdges) -> Mask:
-    """(B,). Noise can cross an edge or two in an opaque drawing."""
-    return (half.crossings > 0).sum(1) > 0.15 * half.mask.sum(1)
+    """(B,)."""
+    return (half.crossings > 0).sum(1) > SEE_THROUGH_SHARE * half.mask.sum(1)
 
 
 def find_faces(batch: Batch, half: HalfEdges, z: Floats) -> Iterator[list[list[int]]]:
@@ -30,6 +34,13 @@ def find_faces(batch: Batch, half: HalfEdges, z: Floats) -> Iterator[list[list[i
         rings = (ring_from(start, tails, following) for start in np.flatnonzero(opening[row]).tolist())
         # A region that an edge dangles into is two faces, one before the other.
         yield [ring for ring in rings if len(set(ring)) == len(ring)]
+
+
+def faces_of(drawing: Drawing, z: Floats) -> list[list[int]]:
+    """As `find_faces`, for one drawing in its own order and units."""
+    batch = make_batch([drawing])
+    (rings,) = find_faces(batch, half_edges(batch), batch.sorted_like([z]) / batch.spread)
+    return [batch.order[0, ring].tolist() for ring in rings]
 
 
 def ring_from(start: int, tails: list[int], following: list[int]) -> list[int]:
@@ -59,8 +70,8 @@ def flat_circuits(points: Floats, edges: Indices) -> list[list[int]]:
     for (a, b, c), (x, y, z) in normals.items():
         options = [(b, c, d) for d in around[c] if (b, c, d) in normals]
         agreement = [x * n[0] + y * n[1] + z * n[2] for n in map(normals.__getitem__, options)]
-        merits = [abs(value) + 0.02 * value for value in agreement]  # faces are more often convex than not
-        if merits and max(merits) > 0.8:
+        merits = [abs(value) + CONVEX_BONUS * value for value in agreement]
+        if merits and max(merits) > SAME_PLANE:
             successors[a, b, c] = options[merits.index(max(merits))]
     rings = {}
     for start in turns:
@@ -105,6 +116,7 @@ def exposure(batch: Batch, half: HalfEdges, z: Floats, points: Floats) -> tuple[
     offset = half.region_sum(dot(here, normal)) / np.maximum(half.region_size, 1)
     surface = half.at(offset, first)[:, None] - xy @ half.at(normal[..., :2], first).swapaxes(1, 2)
 
+    # Point in polygon, by the parity of the edges that a ray to one side crosses.
     above_start, above_end = xy[..., 1:] >= start[:, None, :, 1], xy[..., 1:] >= end[:, None, :, 1]
     left = half.step[..., ::-1] * [-1, 1]
     passing = (above_start != above_end) & (

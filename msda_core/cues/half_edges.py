@@ -1,11 +1,11 @@
-"""Each edge in both directions, linked round the regions of the drawing."""
+"""Each edge in both directions, linked round the regions of the drawing: a doubly connected edge list."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..array_types import Floats, Indices
+from ..array_types import Floats, Indices, Mask
 from ..batching.batch import Batch
 from ..geometry.vectors import cross_2d
 
@@ -16,7 +16,7 @@ class HalfEdges:
 
     tail: Indices
     head: Indices
-    mask: Any
+    mask: Mask
     step: Floats  # (B, H, 2): from tail to head
     twin: Indices
     next: Indices

@@ -15,9 +15,22 @@ from ..geometry.vectors import cross, dot, unit
 
 UNPAIRED = -1
 FEWEST_PAIRED = 4  # vertices: any one pair has a mirror plane
-TRUSTED_SLACK = 0.3
-VOTERS = 64
-WEAKEST_MATCH = 0.03
+MATCHING_CELLS = 2e5  # planes × vertices² that callers can afford, so large drawings get fewer planes
+
+# Voting, as in the generalised Hough transform of Mitra, Guibas & Pauly (2006). Widths are in depth errors.
+FEWEST_VOTERS, MOST_VOTERS = 64, 1024  # pairs of edges; the cost grows with their square
+EDGE_MATCH_WIDTH = 2  # an edge depends on two uncertain depths
+PLANE_CLUSTER_WIDTH = 1.5  # planes this near vote for each other
+SUPPRESSION = 0.9  # of the votes for planes like one that is chosen, so that the next choice differs
+
+# Matching vertices.
+VERTEX_MATCH_WIDTH = 3  # in depth errors: the vertex, its partner and the plane are all uncertain
+TRUSTED_DEPTH_ERROR = 0.3  # in spreads: a worse guess gets less credit for putting a vertex on the plane
+LONE_MATCH = 0.1  # the merit of a match whose neighbours do not match, against 1 for each that does
+WEAKEST_MATCH = 0.03  # affinity, of at most 1
+WEAKEST_ON_PLANE = 0.4  # for an edge on the plane, which matches itself too easily
+BROKEN_EDGE_COST = 0.5  # of an edge whose ends are matched, but whose image is no edge
+SAME_PAIRS = 0.6  # two proposals that share more of their pairs are one plane
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,34 +48,43 @@ def has_partner(partners: Indices) -> Mask:
 
 
 def propose_mirrors(
-    batch: Batch, z: Floats, depth_slack: Floats, image_slacks: tuple[float, ...], count: int, tries: int = 12
+    batch: Batch,
+    z: Floats,
+    depth_error: Floats,
+    image_tolerances: tuple[float, ...],
+    count: int,
+    tries: int = 12,
 ) -> MirrorProposals:
-    """`depth_slack` (B,) is how wrong `z` may be. There is one round of matching for each image slack."""
+    """The `count` best of `tries` planes for each drawing.
+
+    `depth_error` (B,) is how wrong the guess `z` (B, N) may be. There is one round of matching and refitting
+    for each of `image_tolerances`. Both are in spreads.
+    """
     points, adjacency = batch.points(z), batch.adjacency().astype(np.float32)
-    partners = _seeds(batch, points, depth_slack, tries)
+    partners = _voted_pairs(batch, points, depth_error, tries)
     quality = (partners != UNPAIRED).astype(float)
     offsets = points[:, :, None] - points[:, None]
     real = batch.vertex_mask[:, :, None] & batch.vertex_mask[:, None]
     distances = np.where(real, dot(offsets, offsets), 1e6).astype(np.float32)
-    for image_slack in image_slacks:
-        planes = _fitted_planes(batch, points, partners, quality, depth_slack, image_slack)
-        affinity = _affinity(batch, points, distances, planes, depth_slack, image_slack)
+    for image_tolerance in image_tolerances:
+        planes = _fitted_planes(batch, points, partners, quality, depth_error, image_tolerance)
+        affinity = _affinity(batch, points, distances, planes, depth_error, image_tolerance)
         partners, quality = _mutual_best(affinity, adjacency)
         partners, scores = _supported_by_edges(batch, adjacency, partners, quality)
         quality = quality * (partners != UNPAIRED)
-    planes = _fitted_planes(batch, points, partners, quality, depth_slack, image_slacks[-1])
+    planes = _fitted_planes(batch, points, partners, quality, depth_error, image_tolerances[-1])
 
     paired = has_partner(partners)
     shared = ((partners[:, :, None] == partners[:, None]) & paired[:, None]).sum(3)
-    distinct = shared <= 0.6 * paired.sum(2)[:, None]
-    chosen, scores = _best_of_each_kind(scores * (paired.sum(2) >= FEWEST_PAIRED), distinct, count)
+    distinct = shared <= SAME_PAIRS * paired.sum(2)[:, None]
+    chosen, scores = _best_distinct(scores * (paired.sum(2) >= FEWEST_PAIRED), distinct, count)
     rows = np.arange(len(batch))[:, None]
     return MirrorProposals(
         np.where(scores[..., None] > 0, partners[rows, chosen], UNPAIRED), planes[rows, chosen], scores
     )
 
 
-def _seeds(batch: Batch, points: Floats, slack: Floats, tries: int) -> Indices:
+def _voted_pairs(batch: Batch, points: Floats, depth_error: Floats, tries: int) -> Indices:
     """(B, tries, N) partners, each from one edge and its supposed image."""
     rows = np.arange(len(batch))[:, None]
     ends = points[rows[..., None], batch.edges].astype(np.float32)
@@ -74,10 +96,14 @@ def _seeds(batch: Batch, points: Floats, slack: Floats, tries: int) -> Indices:
     along -= np.einsum("bii->bi", along).copy()[:, :, None]
     overlap = step @ step.swapaxes(1, 2) + 2 * along * along.swapaxes(1, 2) / separation
     squares = dot(step, step)[:, :, None] + dot(step, step)[:, None]
-    fit = squares / (squares + 2) / (1 + np.maximum(squares - 2 * np.abs(overlap), 0) / _square(2 * slack))
+    fit = (
+        squares
+        / (squares + 2)
+        / (1 + np.maximum(squares - 2 * np.abs(overlap), 0) / _square(EDGE_MATCH_WIDTH * depth_error))
+    )
     fit = np.triu(fit * (batch.edge_mask[:, :, None] & batch.edge_mask[:, None]), 1).reshape(len(batch), -1)
 
-    voters = min(max(VOTERS, 2 * tries, 2 * batch.edges.shape[1]), 1024, fit.shape[1])
+    voters = min(max(FEWEST_VOTERS, 2 * tries, 2 * batch.edges.shape[1]), MOST_VOTERS, fit.shape[1])
     best = np.sort(np.argpartition(-fit, voters - 1, axis=1)[:, :voters], axis=1)
     first, second = np.divmod(best, batch.edges.shape[1])
     sources, images = batch.edges[rows, first], batch.edges[rows, second]
@@ -86,8 +112,8 @@ def _seeds(batch: Batch, points: Floats, slack: Floats, tries: int) -> Indices:
     offset = dot(normal, middle[rows, first] + middle[rows, second]) / 2
     cosine = normal @ normal.swapaxes(1, 2)
     apart = 2 - 2 * np.abs(cosine) + (offset[:, :, None] - np.sign(cosine) * offset[:, None]) ** 2
-    alike, fit = 1 / (1 + apart / _square(1.5 * slack)) ** 2, fit[rows, best]
-    chosen, _ = _best_of_each_kind(fit * (alike @ fit[..., None])[..., 0], 1 - 0.9 * alike, tries)
+    alike, fit = 1 / (1 + apart / _square(PLANE_CLUSTER_WIDTH * depth_error)) ** 2, fit[rows, best]
+    chosen, _ = _best_distinct(fit * (alike @ fit[..., None])[..., 0], 1 - SUPPRESSION * alike, tries)
 
     partners = np.full((len(batch), tries, points.shape[1]), UNPAIRED)
     slots = rows[..., None], np.arange(tries)[:, None]
@@ -96,12 +122,12 @@ def _seeds(batch: Batch, points: Floats, slack: Floats, tries: int) -> Indices:
     return partners
 
 
-def _square(slack: Floats) -> Floats:
-    return (slack**2).astype(np.float32)[:, None, None]
+def _square(depth_error: Floats) -> Floats:
+    return (depth_error**2).astype(np.float32)[:, None, None]
 
 
-def _best_of_each_kind(scores: Floats, unlike: Floats, count: int) -> tuple[Indices, Floats]:
-    """Greedily: each choice scales the other scores by how unlike it they are."""
+def _best_distinct(scores: Floats, unlike: Floats, count: int) -> tuple[Indices, Floats]:
+    """Non-maximum suppression: each choice scales the remaining scores by how unlike it they are."""
     rows, chosen, kept = np.arange(len(scores)), [], []
     for _ in range(count):
         best = scores.argmax(1)
@@ -113,7 +139,12 @@ def _best_of_each_kind(scores: Floats, unlike: Floats, count: int) -> tuple[Indi
 
 
 def _fitted_planes(
-    batch: Batch, points: Floats, partners: Indices, quality: Floats, depth_slack: Floats, image_slack: float
+    batch: Batch,
+    points: Floats,
+    partners: Indices,
+    quality: Floats,
+    depth_error: Floats,
+    image_tolerance: float,
 ) -> Floats:
     images = points[np.arange(len(batch))[:, None, None], partners]
     spans = points[:, None] - images
@@ -121,7 +152,7 @@ def _fitted_planes(
     guess = unit(((quality * np.sign(dot(spans, widest)))[:, :, None] @ spans)[:, :, 0] + 1e-9)
     # The normal lies in the plane that each pair spans with the eye; the guess settles what those leave open.
     sight_planes = cross(spans, batch.rays[:, None])
-    sureness = (depth_slack / image_slack)[:, None, None] ** 2 * quality
+    sureness = (depth_error / image_tolerance)[:, None, None] ** 2 * quality
     information = (sight_planes * sureness[..., None]).swapaxes(2, 3) @ sight_planes + np.eye(3)
     normal = unit(np.linalg.solve(information, guess[..., None])[..., 0])
     heights = ((points[:, None] + images) @ normal[..., None])[..., 0] / 2
@@ -130,15 +161,20 @@ def _fitted_planes(
 
 
 def _affinity(
-    batch: Batch, points: Floats, distances: Floats, planes: Floats, depth_slack: Floats, image_slack: float
+    batch: Batch,
+    points: Floats,
+    distances: Floats,
+    planes: Floats,
+    depth_error: Floats,
+    image_tolerance: float,
 ) -> Floats:
     """(B, S, N, N), up to 1: vertex j is near the image of i, and on its line to the vanishing point."""
     heights = (2 * (planes[..., :3] @ points.swapaxes(1, 2) - planes[..., 3:])).astype(np.float32)
     miss = heights[..., None] * heights[:, :, None]
     miss += distances[:, None]
-    miss /= _square(3 * depth_slack)[..., None]
+    miss /= _square(VERTEX_MATCH_WIDTH * depth_error)[..., None]
     miss += 1
-    sideways = unit(cross(batch.rays[:, None], planes[:, :, None, :3])) / image_slack
+    sideways = unit(cross(batch.rays[:, None], planes[:, :, None, :3])) / image_tolerance
     off_line = sideways.astype(np.float32) @ points.astype(np.float32).swapaxes(1, 2)[:, None]
     off_line -= np.einsum("bsii->bsi", off_line).copy()[..., None]
     off_line *= off_line
@@ -146,14 +182,14 @@ def _affinity(
     miss *= miss
     miss *= off_line
     # A vertex is always on its own line, so only a good guess can put it on the plane.
-    np.einsum("bsii->bsi", miss)[...] *= np.maximum(_square(depth_slack / TRUSTED_SLACK), 1)
+    np.einsum("bsii->bsi", miss)[...] *= np.maximum(_square(depth_error / TRUSTED_DEPTH_ERROR), 1)
     return np.reciprocal(miss, out=miss)
 
 
 def _mutual_best(affinity: Floats, adjacency: Floats) -> tuple[Indices, Floats]:
     """A match counts for more where the two vertices' neighbours match too."""
     merit = adjacency[:, None] @ affinity @ adjacency[:, None]
-    merit += 0.1
+    merit += LONE_MATCH
     merit *= affinity
     partners = merit.argmax(3)
     quality = np.take_along_axis(affinity, partners[..., None], 3)[..., 0]
@@ -176,7 +212,11 @@ def _supported_by_edges(
     incidence = (batch.edges[..., None] == np.arange(partners.shape[2])).sum(2, dtype=np.float32)
     # Any face lies in a plane, so an edge on the plane counts only if it continues a matched part.
     supported = (kept & ~on_plane).astype(np.float32) @ incidence > 0
-    continues = on_plane & (strength > 0.4) & (supported[rows, slots, first] | supported[rows, slots, second])
+    continues = (
+        on_plane
+        & (strength > WEAKEST_ON_PLANE)
+        & (supported[rows, slots, first] | supported[rows, slots, second])
+    )
     supported |= (kept & continues).astype(np.float32) @ incidence > 0
-    scores = ((kept & ~on_plane) * np.sqrt(strength) - 0.5 * (matched & ~kept)).sum(2)
+    scores = ((kept & ~on_plane) * np.sqrt(strength) - BROKEN_EDGE_COST * (matched & ~kept)).sum(2)
     return np.where(supported, partners, UNPAIRED), scores

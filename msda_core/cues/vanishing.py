@@ -10,18 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from ..array_types import Floats, Indices
+from ..array_types import Floats, Indices, Mask
 from ..batching.batch import Batch
 from ..geometry.vectors import cross, dot, lengths, unit
 from .half_edges import HalfEdges
 
 STEEPEST = 1.5  # radians; lines that meet still nearer the line of sight meet at the object, not far away
-SAME_LINE = 1e-4
-AGREEING = 2e-3  # radians of slant
+SAME_LINE = 1e-4  # radians, or spreads: lines this alike differ only by rounding
+AGREEING = 2e-3  # radians: slants this near share a vanishing point
+NEARLY_PARALLEL = 0.1  # radians in the image, within which edges count toward the loose slant
+LOOSE_SHRINKAGE = 2e-3  # pulls the loose slant to 0 where the edges barely converge
 
 
 @dataclass(frozen=True, eq=False)
-class Vanishing:
+class VanishingCues:
     """Arrays (B, H). A slant is the angle by which a half-edge rises toward the viewer."""
 
     across: Floats  # (B, H, 3): the direction at slant 0
@@ -29,18 +31,18 @@ class Vanishing:
     slant: Floats  # the one that most other edges agree on
     gap: Floats  # by how much its two closest supporters differ; 1 if there are none
     support: Floats  # how many more than one agree
-    partner: Indices  # (B, E): an edge that looks parallel, in the best of these senses
-    agreeing: Any  # (B, E): the drawing shows that it is
+    partner: Indices  # (B, E): an edge with the same vanishing point, or else the most nearly parallel one
+    agreeing: Mask  # (B, E): the drawing shows that the edge is parallel to its partner
     opposite_slant: Floats  # if parallel to the far side of its quadrilateral; else 0
     loose_slant: Floats  # if parallel to all that point about the same way
     image_gap: Floats  # to the edge that is most nearly parallel in the image
-    image_support: Floats
+    image_support: Floats  # how many edges are exactly parallel to it in the image
 
     def direction(self, slant: Floats) -> Floats:
         return np.cos(slant)[..., None] * self.across + np.sin(slant)[..., None] * self.sight
 
 
-def vanishing(batch: Batch, half: HalfEdges) -> Vanishing:
+def vanishing_cues(batch: Batch, half: HalfEdges) -> VanishingCues:
     count, edge_room = batch.edge_mask.shape
     rows, own = np.arange(count)[:, None], np.arange(edge_room)
     first, second = batch.edges[..., 0], batch.edges[..., 1]
@@ -63,15 +65,18 @@ def vanishing(batch: Batch, half: HalfEdges) -> Vanishing:
 
     slants = np.arctan(-sideways * upward / (upward**2 + 1e-24))
     converging = usable & (np.abs(slants) < STEEPEST) & (np.abs(upward) > 1e-9)
+    # Pairs that do not converge get values above π and far apart, so that they agree with nothing.
     slant, gap, support, partner = _best_agreement(np.where(converging, slants, 4 + 2 * own))
 
     image_gaps = np.where(usable, np.abs(sideways), 1)
-    closeness = converging / (1 + (image_gaps / 0.1) ** 2) ** 2
-    loose = np.arctan(-(closeness * sideways * upward).sum(2) / ((closeness * upward**2).sum(2) + 2e-3))
+    closeness = converging / (1 + (image_gaps / NEARLY_PARALLEL) ** 2) ** 2
+    loose = np.arctan(
+        -(closeness * sideways * upward).sum(2) / ((closeness * upward**2).sum(2) + LOOSE_SHRINKAGE)
+    )
     opposite = half.at(half.next, half.next) % edge_room
     cells = rows, np.tile(own, 2), opposite
     signs = np.repeat([1, -1], edge_room)
-    return Vanishing(
+    return VanishingCues(
         across=np.concatenate([across, -across], axis=1),
         sight=np.concatenate([sight, sight], axis=1),
         slant=np.tile(slant, 2) * signs,
@@ -86,7 +91,7 @@ def vanishing(batch: Batch, half: HalfEdges) -> Vanishing:
     )
 
 
-def rise(batch: Batch, half: HalfEdges, cues: Vanishing, slant: Floats) -> Floats:
+def rise(batch: Batch, half: HalfEdges, cues: VanishingCues, slant: Floats) -> Floats:
     """(B, H): how much nearer the head is than the tail at this slant, for an edge about z = 0."""
     along = dot(half.step, cues.across[..., :2]) * np.tan(slant) - dot(half.step, cues.sight[..., :2])
     return along / lengths(half.at(batch.rays, half.tail) + half.at(batch.rays, half.head)) * 2
@@ -97,12 +102,12 @@ def _best_agreement(slants: Floats) -> tuple[Floats, Floats, Floats, Indices]:
     order = np.argsort(slants, axis=2)
     ranked = np.take_along_axis(slants, order, 2)
     gaps = np.minimum(np.diff(ranked, axis=2), 1)
-    surprise = -np.log(gaps + 1e-6)
+    tightness = -np.log(gaps + 1e-6)
     agreeing = gaps < AGREEING
-    score, support = surprise.copy(), agreeing.astype(float)
+    score, support = tightness.copy(), agreeing.astype(float)
     for reach in (1, 2):
         joined = ranked[..., reach + 1 :] - ranked[..., : -reach - 1] < AGREEING
-        score[..., :-reach] += joined * surprise[..., reach:]
+        score[..., :-reach] += joined * tightness[..., reach:]
         support[..., :-reach] += joined
     best = score.argmax(2)[..., None]
 

@@ -1,5 +1,7 @@
 """Corners: the pairs of edges that meet at a vertex. SDA is the standard deviation of their angles."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..array_types import Floats, Indices
@@ -40,3 +42,14 @@ def sda(points: Floats, edges: Indices) -> float | None:
     """None where no two edges meet."""
     angles = corner_angles(points, edges)
     return float(angles.std()) if len(angles) else None
+
+
+def sda_of_each(points: Sequence[Floats], edges: Sequence[Indices]) -> Floats:
+    """The SDA of many shapes, taken as one graph for speed. Each must have a corner."""
+    starts = np.cumsum([0, *map(len, points)])
+    rows = corners(np.concatenate([own + start for own, start in zip(edges, starts, strict=False)]))
+    angles, owners = angles_at(np.concatenate(points), rows), np.searchsorted(starts, rows[:, 0], "right") - 1
+    angles = angles[np.lexsort((angles, owners))]  # so that not even rounding depends on the vertices' order
+    counts = np.bincount(owners)
+    deviations = angles - (np.bincount(owners, angles) / counts)[owners]
+    return np.sqrt(np.bincount(owners, deviations**2) / counts)

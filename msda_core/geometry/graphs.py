@@ -26,7 +26,7 @@ def largest_part(drawing: Drawing) -> Mask:
 def subdrawing(drawing: Drawing, kept: Mask) -> Drawing:
     """The bare geometry of the parts whose vertices are `kept`."""
     edges = (np.cumsum(kept) - 1)[drawing.edges[kept[drawing.edges[:, 0]]]]
-    return Drawing(drawing.vertices[kept], edges, drawing.distance)
+    return Drawing(drawing.vertices[kept], edges, camera=drawing.camera)
 
 
 def distinct_edges(edges: Indices) -> Indices:

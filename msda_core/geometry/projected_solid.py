@@ -1,13 +1,14 @@
 """A solid as one camera sees it, with hidden lines removed, and the drawing that this gives."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..array_types import Floats, Indices, Mask
-from ..drawing import Drawing
+from ..camera import ORTHOGRAPHIC, Camera
+from ..drawing import Drawing, PartialEdge
+from ..truth import Truth
 from .scene_camera import SceneCamera
 from .solid import Solid
 
@@ -44,36 +45,21 @@ class ProjectedSolid:
         )
 
 
-def drawing_of(
-    projected: ProjectedSolid, id: str | None = None, details: Mapping[str, Any] | None = None
-) -> Drawing:
-    """The visible vertices and wholly visible edges. `truth.vertex_ids` index `projected.solid.vertices`."""
+def drawing_of(projected: ProjectedSolid, **labels: Any) -> Drawing:
+    """Its visible vertices and edges, with their truth. `labels` are further arguments of `Drawing`."""
     ids = projected.visible.nonzero()[0]
-    places = projected.visible.cumsum() - 1
-    partial = ~projected.whole[projected.stretch_edges]
-    segments: dict[int, list[Any]] = {}
-    for edge, ends in zip(
-        projected.stretch_edges[partial].tolist(), projected.stretches[partial].tolist(), strict=True
-    ):
-        segments.setdefault(edge, []).append(ends)
-    partial_ids = projected.solid.edges[list(segments)]
-    partial_ends = np.where(projected.visible, places, -1)[partial_ids].tolist()
+    places = np.where(projected.visible, projected.visible.cumsum() - 1, -1)
+    partial_edges, partial = [], ~projected.whole[projected.stretch_edges]
+    owners, stretches = projected.stretch_edges[partial], projected.stretches[partial]
+    partial_ids = projected.solid.edges[edges := list(dict.fromkeys(owners.tolist()))]
+    for edge, ends in zip(edges, places[partial_ids].tolist(), strict=True):
+        first, second = (None if end < 0 else end for end in ends)
+        partial_edges.append(PartialEdge((first, second), stretches[owners == edge]))
     return Drawing(
-        vertices=projected.image[ids],
-        edges=places[projected.solid.edges[projected.whole]],
-        distance=projected.distance if projected.camera.perspective else None,
-        id=id,
-        details={
-            **(details or {}),
-            "partial_edges": [
-                {"ends": [None if end < 0 else end for end in ends], "segments": stretches}
-                for ends, stretches in zip(partial_ends, segments.values(), strict=True)
-            ],
-            "truth": {
-                "z": projected.points[ids, 2].tolist(),
-                "vertex_ids": ids.tolist(),
-                "partial_edge_ids": partial_ids.tolist(),
-                "object_to_view": projected.object_to_view.tolist(),
-            },
-        },
+        projected.image[ids],
+        places[projected.solid.edges[projected.whole]],
+        camera=Camera("perspective", projected.distance) if projected.camera.perspective else ORTHOGRAPHIC,
+        partial_edges=partial_edges,
+        truth=Truth(projected.points[ids, 2], ids, partial_ids, projected.object_to_view),
+        **labels,
     )

@@ -13,6 +13,7 @@ from ..array_types import Floats
 from ..drawing import Drawing
 from ..errors import DrawingError, MsdaError
 from ..geometry.connections import edges_of_connections
+from ..truth import Truth
 from .paper_form import MAX_PAPER_FORM_VERTICES
 
 EYE = np.array([7.481, -6.508, 5.344])  # Blender 2.79's default camera, aimed at the origin with Z up
@@ -120,5 +121,11 @@ def _drawing(view: Any, name: str, solid: str) -> Drawing:
     points = world @ np.array([right, np.cross(EYE / distance, right), EYE / distance]).T
     if not (points[:, 2] < distance).all():
         raise DrawingError("a vertex is not in front of the paper's camera")
-    details = {"object": solid, "truth": {"z": points[:, 2].tolist()}}
-    return Drawing(points[:, :2] / (1 - points[:, 2:] / distance), edges, distance, name, details)
+    return Drawing(
+        points[:, :2] / (1 - points[:, 2:] / distance),
+        edges,
+        distance,
+        name,
+        object=solid,
+        truth=Truth(points[:, 2]),
+    )

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..errors import MsdaError
-from .files import replacing
+from ..versions import LEDGER_FORMAT
+from .files import check_replaceable, replacing
 
-FORMAT = "msda-written/1"
+REPORT_LEDGER = ".written.json"  # beside a report's tables and figures
 
 
 class Destination:
@@ -41,12 +42,7 @@ class Destination:
 
     def _check(self, names: Iterable[str]) -> None:
         for name in names:
-            path = self.folder / name
-            if path.is_dir():
-                raise MsdaError(f"{path} is a folder, and a file is needed there")
-            if path.is_file() and path.stat().st_size and not (self._overwrite or self._is_ours(name)):
-                state = "has been changed since it was written" if name in self._written else "exists"
-                raise MsdaError(f"{path} {state}: choose another -o, or give --overwrite")
+            check_replaceable(self.folder / name, self._overwrite, is_ours=self._is_ours(name))
 
     def _found(self, name: str) -> str | None:
         return _hash((self.folder / name).read_bytes()) if (self.folder / name).is_file() else None
@@ -64,7 +60,7 @@ class Destination:
 
     def _write_ledger(self, files: Mapping[str, list[str]]) -> None:
         with replacing(self._ledger) as scratch:
-            scratch.write_text(json.dumps({"format": FORMAT, "files": files}), encoding="utf-8")
+            scratch.write_text(json.dumps({"format": LEDGER_FORMAT, "files": files}), encoding="utf-8")
 
 
 def _hash(content: bytes) -> str:

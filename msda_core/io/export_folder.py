@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..errors import MsdaError
-
-FORMAT = "msda-export/1"
-OBJECT_FORMAT = "msda-object/1"
+from ..errors import MsdaError, errors_at
+from ..versions import EXPORT_FORMAT, OBJECT_FORMAT, check_format
 
 MANIFEST = "manifest.json"
 OBJECTS = "objects.jsonl"
@@ -54,7 +52,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         return shards[0] | totals | {"shard": None, "failures": failures}
     if not (folder / MANIFEST).is_file():
         raise MsdaError(f"{folder} is no export folder: it has no {MANIFEST}")
-    return _record((folder / MANIFEST).read_bytes(), FORMAT, str(folder / MANIFEST))
+    return _record((folder / MANIFEST).read_bytes(), EXPORT_FORMAT, str(folder / MANIFEST))
 
 
 def stream_objects(folder: Path) -> Iterator[dict[str, Any]]:
@@ -73,8 +71,8 @@ def _record(text: bytes, expected_format: str, place: str) -> dict[str, Any]:
         record = None
     if not isinstance(record, dict):
         raise MsdaError(f"{place} is not a JSON object")
-    if (found := record.get("format", expected_format)) != expected_format:
-        raise MsdaError(f"{place} has the format {found!r}, and this version reads {expected_format!r}")
+    with errors_at(place):
+        check_format(record.get("format"), expected_format)
     return record
 
 

@@ -1,11 +1,61 @@
-"""Writing files so that a failure never leaves half of one."""
+"""Reading text, and writing files so that a failure never leaves half of one and no work is overwritten."""
 
 import json
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
+
+from ..errors import MsdaError
+
+PathName = str | PathLike[str]
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise MsdaError("it is not UTF-8 text: save it as UTF-8") from None
+
+
+def check_replaceable(
+    path: Path, overwrite: bool, *, is_ours: bool = False, switch: str = "give --overwrite"
+) -> None:
+    """The one rule for output: a file that holds anything is replaced only on request, or if it `is_ours`.
+
+    That is an earlier result of the same command, which running the command again would give back.
+    `switch` tells the user how to ask.
+    """
+    if path.is_dir():
+        raise MsdaError(f"{path} is a folder, and a file is needed there")
+    if path.is_file() and path.stat().st_size and not (overwrite or is_ours):
+        raise MsdaError(f"{path} exists, and is yours or has been changed: choose another name, or {switch}")
+
+
+@contextmanager
+def text_output(path: Path | None, overwrite: bool, opening: str | None = None) -> Iterator[TextIO]:
+    """A file to write, or standard output. An earlier result is known by the `opening` of its text."""
+    if path is None:
+        yield sys.stdout
+        return
+    check_replaceable(path, overwrite, is_ours=opening is not None and _opens_with(path, opening.encode()))
+    try:
+        with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+            yield file
+    except OSError as error:
+        if error.filename is not None or isinstance(error, BrokenPipeError):
+            raise
+        raise MsdaError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _opens_with(path: Path, opening: bytes) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(opening)) == opening
 
 
 @contextmanager

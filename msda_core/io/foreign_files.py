@@ -6,24 +6,25 @@ from pathlib import Path
 from ..drawing import Drawing
 from ..errors import DrawingError, MsdaError
 from .authors_pickles import read_pickle
+from .files import read_text
 from .paper_form import is_paper_form, read_paper_form
-from .tables import Tables, read_tables
+from .tables import DrawingTables, read_tables
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
-SUFFIXES = (".svg", ".pickle", ".pkl", *TEXT_SUFFIXES)
+FOREIGN_SUFFIXES = (".svg", ".pickle", ".pkl", *TEXT_SUFFIXES)
 MAX_BYTES = 64 << 20
 MAX_SVG_BYTES = 16 << 20
 
-Item = Drawing | DrawingError
+Imported = Drawing | DrawingError
 
 
-def import_file(path: Path, later: list[Path], distance: float | None) -> list[Item]:
+def import_file(path: Path, later: list[Path], distance: float | None) -> list[Imported]:
     """If `path` holds half of a pair of tables, the other half is taken from the front of `later`."""
     suffix = path.suffix.lower()
     if suffix in TEXT_SUFFIXES:
         text = _text(path)
         if is_paper_form(text):
-            return list(read_paper_form(text))
+            return list(read_paper_form(text, distance))
         return list(_drawings(_with_other_half(list(read_tables(text)), later), distance))
     _check_size(path, MAX_SVG_BYTES if suffix == ".svg" else MAX_BYTES)
     if suffix != ".svg":
@@ -35,7 +36,7 @@ def import_file(path: Path, later: list[Path], distance: float | None) -> list[I
     return list(read_svg(path, distance))
 
 
-def _with_other_half(tables: list[Tables], later: list[Path]) -> list[Tables]:
+def _with_other_half(tables: list[DrawingTables], later: list[Path]) -> list[DrawingTables]:
     half = len(tables) == 1 and not (tables[0].names and tables[0].ends)
     if half and later and later[0].suffix.lower() in TEXT_SUFFIXES:
         try:
@@ -48,7 +49,7 @@ def _with_other_half(tables: list[Tables], later: list[Path]) -> list[Tables]:
     return tables
 
 
-def _drawings(tables: Sequence[Tables], distance: float | None) -> Iterator[Item]:
+def _drawings(tables: Sequence[DrawingTables], distance: float | None) -> Iterator[Imported]:
     for pair in tables:
         try:
             yield pair.drawing(distance)
@@ -58,10 +59,7 @@ def _drawings(tables: Sequence[Tables], distance: float | None) -> Iterator[Item
 
 def _text(path: Path) -> str:
     _check_size(path, MAX_BYTES)
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise MsdaError("it is not UTF-8 text: save it as UTF-8") from None
+    return read_text(path)
 
 
 def _check_size(path: Path, limit: int) -> None:

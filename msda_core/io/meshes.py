@@ -1,45 +1,29 @@
-"""OBJ and PLY text. Vertices keep the drawing's order, and edges that bound no face are kept as lines."""
+"""Mesh files. Vertices keep their order, and edges that bound no face are kept as lines."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..batching.batch import make_batch
-from ..cues.faces import find_faces
-from ..cues.half_edges import half_edges
-from ..drawing import Drawing
-from ..geometry.graphs import distinct_edges
-from ..recovery import Recovery
 
-
-class Mesh(NamedTuple):
-    name: str
+class PolygonMesh(NamedTuple):
+    name: str | None
     points: list[list[float]]
     edges: list[list[int]]
     faces: list[list[int]]
 
 
-def mesh_of(drawing: Drawing, recovery: Recovery) -> Mesh:
-    if recovery.structure is not None:
-        faces = recovery.structure.faces
-    else:
-        batch = make_batch([drawing])
-        (rings,) = find_faces(batch, half_edges(batch), batch.sorted_like([recovery.z]) / batch.spread)
-        faces = [batch.order[0, ring].tolist() for ring in rings]
-    name = re.sub(r"[^\w.,/-]+", "_", recovery.id or "recovery")
-    return Mesh(name, recovery.points.tolist(), distinct_edges(drawing.edges).tolist(), faces)
-
-
-def obj_text(mesh: Mesh, vertices_before: int) -> str:
+def obj_text(mesh: PolygonMesh, vertices_before: int = 0) -> str:
+    """One object of a file, whose earlier objects have `vertices_before` vertices in all."""
     sides = {frozenset(side) for face in mesh.faces for side in zip(face, face[1:] + face[:1], strict=True)}
     loose = [edge for edge in mesh.edges if frozenset(edge) not in sides]
-    lines = [f"o {mesh.name}", *(_row("v", *point) for point in mesh.points)]
+    lines = [] if mesh.name is None else [_row("o", re.sub(r"[^\w.,/-]+", "_", mesh.name))]
+    lines += [_row("v", *point) for point in mesh.points]
     for kind, rings in (("f", mesh.faces), ("l", loose)):
         lines += [_row(kind, *(vertices_before + vertex + 1 for vertex in ring)) for ring in rings]
     return "\n".join(lines) + "\n"
 
 
-def ply_text(mesh: Mesh) -> str:
+def ply_text(mesh: PolygonMesh) -> str:
     header = (
         "ply\nformat ascii 1.0\n"
         f"element vertex {len(mesh.points)}\nproperty float x\nproperty float y\nproperty float z\n"

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..drawing import Drawing
-from ..errors import DrawingError
+from ..errors import DrawingError, errors_at
 from ..geometry.connections import connection_vector, edges_of_connections
+from ..versions import PAPER_FORM_FORMAT, check_format
 from .numbers import read_numbers
 
-FORMAT = "msda-paper-form/1"
 MAX_PAPER_FORM_VERTICES = 2000  # the vector grows with their square
+UNKNOWN_CAMERA = "unknown"
 KEYWORD = re.compile(r"(format|id|camera|vertices|connections)\b[\s,;:=]*(.*)", re.IGNORECASE)
 
 Lines = list[tuple[int, str]]  # each with its number
@@ -23,10 +24,11 @@ def paper_form(drawing: Drawing) -> str:
     count = len(drawing.vertices)
     if count > MAX_PAPER_FORM_VERTICES:
         raise DrawingError(f"it has {count} vertices, and the paper's form takes {MAX_PAPER_FORM_VERTICES}")
+    projection = drawing.camera.projection if drawing.camera else UNKNOWN_CAMERA
     lines = [
-        f"format {FORMAT}",
+        f"format {PAPER_FORM_FORMAT}",
         f"id {json.dumps(drawing.id)}",
-        f"camera {drawing.projection}" + ("" if drawing.distance is None else f" {drawing.distance!r}"),
+        f"camera {projection}" + ("" if drawing.distance is None else f" {drawing.distance!r}"),
         f"vertices {count}",
         *(f"{x!r} {y!r}" for x, y in drawing.vertices.tolist()),
         "connections",
@@ -39,7 +41,7 @@ def is_paper_form(text: str) -> bool:
     return re.search(r"^\W*format\W+msda-paper-form/", text, re.IGNORECASE | re.MULTILINE) is not None
 
 
-def read_paper_form(text: str) -> Iterator[Drawing | DrawingError]:
+def read_paper_form(text: str, distance: float | None) -> Iterator[Drawing | DrawingError]:
     blocks: list[Lines] = []
     for number, line in enumerate(text.splitlines(), 1):
         if is_paper_form(line):
@@ -48,12 +50,12 @@ def read_paper_form(text: str) -> Iterator[Drawing | DrawingError]:
             blocks[-1].append((number, line))
     for block in blocks:
         try:
-            yield _drawing(block)
+            yield _drawing(block, distance)
         except DrawingError as error:
             yield error
 
 
-def _drawing(block: Lines) -> Drawing:
+def _drawing(block: Lines, distance: float | None) -> Drawing:
     sections: dict[str, Lines] = {}
     current: Lines = []
     for number, line in block:
@@ -64,8 +66,8 @@ def _drawing(block: Lines) -> Drawing:
     start = block[0][0]
     if missing := [name for name in ("format", "camera", "vertices", "connections") if name not in sections]:
         raise DrawingError(f"line {start}: the drawing that starts here has no line {missing[0]!r}")
-    if (version := sections["format"][0][1].lower()) != FORMAT:
-        raise DrawingError(f"line {start}: its format is {version!r}, and this version reads {FORMAT!r}")
+    with errors_at(f"line {start}"):
+        check_format(sections["format"][0][1], PAPER_FORM_FORMAT, DrawingError)
 
     (number, stated), *rows = sections["vertices"]
     if stated != str(len(rows)) or len(rows) > MAX_PAPER_FORM_VERTICES:
@@ -81,10 +83,13 @@ def _drawing(block: Lines) -> Drawing:
     edges = edges_of_connections(np.frombuffer(marks.encode(), np.uint8) - ord("0"), len(rows))
 
     number, camera = sections["camera"][0]
-    projection, *distance = re.split(r"[\s,;]+", camera, maxsplit=1)
-    distances = read_numbers([(number, text) for text in distance], commas_are_decimal=True)
+    projection, *stated_distance = re.split(r"[\s,;]+", camera, maxsplit=1)
+    distances = read_numbers([(number, text) for text in stated_distance], commas_are_decimal=True)
     record = {"projection": projection, "distance": distances[0] if distances else None}
-    return Drawing.from_json({"id": _name(sections), "camera": record, "vertices": vertices, "edges": edges})
+    known = None if projection.lower() == UNKNOWN_CAMERA else record
+    return Drawing.from_json(
+        {"id": _name(sections), "camera": known, "vertices": vertices, "edges": edges}, distance
+    )
 
 
 def _two_cells(number: int, row: str) -> list[str]:

@@ -4,14 +4,13 @@ import csv
 import io
 import zipfile
 from collections.abc import Iterator, Sequence
-from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from types import ModuleType
 from typing import NamedTuple
 from warnings import catch_warnings
 
-from ..errors import MsdaError
+from ..errors import STATS_ADVICE, MsdaError, optional_package
+from .files import read_text
 from .spreadsheets import unguarded
 
 SEPARATORS = ",;\t|"
@@ -20,26 +19,13 @@ MAX_BYTES = 200 << 20
 
 
 class Sheet(NamedTuple):
-    """Column names are in `plain` form, and each row comes with its line number."""
+    """Column names are in `plain_cell` form, and each row comes with its line number."""
 
     columns: list[str]
     rows: list[tuple[int, dict[str, str]]]
 
 
-class MissingExtra(MsdaError):
-    """No other file will fare better."""
-
-
-def extra(name: str) -> ModuleType:
-    try:
-        return import_module(name)
-    except ImportError:
-        raise MissingExtra(
-            f'this needs {name}: run pip install ".[stats]" in the project\'s folder'
-        ) from None
-
-
-def plain(name: str) -> str:
+def plain_cell(name: str) -> str:
     return "_".join(name.replace("\ufeff", "").replace("-", " ").casefold().split())
 
 
@@ -53,10 +39,8 @@ def read_sheet(path: Path, wanted: str) -> Sheet:
         for lines in _workbook(path) if path.suffix.lower() == ".xlsx" else _text(path):
             numbered = enumerate(lines, 1)
             for _, cells in islice(numbered, LINES_ABOVE_HEADER):
-                if len(cells) > 1 and wanted in (columns := [plain(cell) for cell in cells]):
+                if len(cells) > 1 and wanted in (columns := [plain_cell(cell) for cell in cells]):
                     return Sheet(columns, list(_rows(numbered, columns, wanted)))
-    except UnicodeDecodeError:
-        raise MsdaError("it is not UTF-8 text: save it as CSV UTF-8") from None
     except (csv.Error, zipfile.BadZipFile, KeyError, SyntaxError) as error:
         raise MsdaError(f"it is damaged ({error})") from None
     raise MsdaError(
@@ -73,18 +57,20 @@ def _rows(
         if any(cell.strip() for cell in cells[len(columns) :]):
             raise MsdaError(f"line {number} has more cells than the header")
         row = dict(zip(columns, (unguarded(cell.strip()) for cell in cells), strict=False))
-        if plain(row.get(wanted, "")) != wanted:
+        if plain_cell(row.get(wanted, "")) != wanted:
             yield number, row
 
 
 def _text(path: Path) -> Iterator[Iterator[Sequence[str]]]:
-    text = path.read_text(encoding="utf-8-sig")
+    text = read_text(path)
     for separator in SEPARATORS:
         yield csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
 
 
 def _workbook(path: Path) -> Iterator[Iterator[Sequence[str]]]:
     with catch_warnings(action="ignore"):  # of styles that it cannot keep
-        book = extra("openpyxl").load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+        book = optional_package("openpyxl", STATS_ADVICE).load_workbook(
+            io.BytesIO(path.read_bytes()), read_only=True, data_only=True
+        )
     for sheet in book.worksheets:
         yield (["" if value is None else str(value) for value in row] for row in sheet.values)

@@ -4,10 +4,10 @@ import csv
 import io
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-Row = Mapping[str, Any]
+from ..document import Row
 
 # Spreadsheets run a cell that opens with one of these, and PsychoPy one that opens with a bracket.
 _CODE = re.compile(r"(?![+-]?\d+(\.\d+)?$)[=+\-@\t\r\[(]")

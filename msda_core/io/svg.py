@@ -11,8 +11,9 @@ import numpy as np
 import svgelements
 
 from ..array_types import Floats
-from ..drawing import LARGEST_NUMBER, Drawing
+from ..drawing import Drawing
 from ..errors import DrawingError, MsdaError
+from ..parsing import LARGEST_NUMBER
 from ..tracing.strokes import figures, joining_distance
 
 MAX_ELEMENTS = 50_000  # with every clone counted
@@ -24,7 +25,7 @@ CURVE_SAMPLES = np.linspace(0, 1, 65)
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class SvgShape:
     """One SVG shape, about the page's centre and with y up."""
 
     name: str
@@ -58,7 +59,7 @@ def read_svg(path: Path, distance: float | None) -> Iterator[Drawing | DrawingEr
         logging.getLogger(__name__).warning("%s: ignored %s", path, _curves(list(ignored)))
 
 
-def _curves(outlines: list[Outline]) -> str:
+def _curves(outlines: list[SvgShape]) -> str:
     names = list(dict.fromkeys(outline.name for outline in outlines))
     count = "a curve" if len(outlines) == 1 else f"{len(outlines)} curves"
     return f"{count} ({', '.join(names[:4])}{', ...' if len(names) > 4 else ''})"
@@ -71,7 +72,7 @@ def _touches(curve: Floats, vertices: Floats, near: float) -> bool:
     return any(np.linalg.norm(curve - vertex, axis=1).min() < reach for vertex in vertices)
 
 
-def _outlines(path: Path) -> list[Outline]:
+def _outlines(path: Path) -> list[SvgShape]:
     try:
         _check_size(ElementTree.parse(path).getroot())
         page = svgelements.SVG.parse(str(path), on_error="raise")
@@ -106,7 +107,7 @@ def _shows(shape: Any) -> bool:
     return any(paint is not None and paint.value is not None and paint.alpha for paint in paints)
 
 
-def _outline(shape: Any, centre: Floats) -> Outline:
+def _outline(shape: Any, centre: Floats) -> SvgShape:
     strokes, curve = [], []
     for segment in abs(svgelements.Path(shape)).segments():
         if isinstance(segment, svgelements.Move) or segment.start is None:
@@ -125,7 +126,7 @@ def _outline(shape: Any, centre: Floats) -> Outline:
         raise ValueError("a coordinate is no usable number")
     kind = shape.values.get("tag", "shape")
     stroked = shape.stroke is not None and shape.stroke.value is not None
-    return Outline(
+    return SvgShape(
         f"{kind} {shape.id!r}" if shape.id else kind,
         placed[0].reshape(-1, 2, 2),
         placed[1],
@@ -134,7 +135,7 @@ def _outline(shape: Any, centre: Floats) -> Outline:
     )
 
 
-def _without_background(outlines: list[Outline]) -> list[Outline]:
+def _without_background(outlines: list[SvgShape]) -> list[SvgShape]:
     """A background or a frame is an upright rectangle that holds other shapes and shares no corner."""
     drawn = [outline for outline in outlines if len(outline.strokes) or len(outline.curve)]
     points = [np.concatenate([outline.strokes.reshape(-1, 2), outline.curve]) for outline in drawn]

@@ -30,19 +30,19 @@ Cell = tuple[int, str]  # line, text
 
 
 @dataclass
-class Tables:
+class DrawingTables:
     names: list[Cell] = field(default_factory=list)
     coordinates: list[Cell] = field(default_factory=list)
     ends: list[Cell] = field(default_factory=list)
     commas_are_decimal: bool = False
     fault: str | None = None
 
-    def completed_by(self, other: "Tables") -> "Tables | None":
+    def completed_by(self, other: "DrawingTables") -> "DrawingTables | None":
         """One of both, if one has just the vertices and the other just the edges."""
         for vertices, edges in ((self, other), (other, self)):
             if vertices.names and not vertices.ends and edges.ends and not edges.names:
                 fault = vertices.fault or edges.fault
-                return Tables(
+                return DrawingTables(
                     vertices.names, vertices.coordinates, edges.ends, vertices.commas_are_decimal, fault
                 )
         return None
@@ -77,18 +77,22 @@ class Tables:
         return {str(row + ("0" not in used)): row for row in range(count)}
 
 
-def read_tables(text: str) -> Iterator[Tables]:
+def read_tables(text: str) -> Iterator[DrawingTables]:
     """A second table of vertices, or of edges, begins another drawing."""
     separator = next((mark for mark in SEPARATORS if any(_header(row) for _, row in _rows(text, mark))), None)
     if separator is None:
         raise MsdaError("it has no header row with the columns x and y, or From and To")
-    tables, columns, header = Tables(commas_are_decimal=separator == ";"), dict[str, int](), list[str]()
+    tables, columns, header = (
+        DrawingTables(commas_are_decimal=separator == ";"),
+        dict[str, int](),
+        list[str](),
+    )
     for line, row in _rows(text, separator):
         if found := _header(row):
             again = ("x" in found and tables.names) or ("from" in found and tables.ends)
             if again and (row != header or (tables.names and tables.ends)):
                 yield tables
-                tables = Tables(commas_are_decimal=tables.commas_are_decimal)
+                tables = DrawingTables(commas_are_decimal=tables.commas_are_decimal)
             columns, header = found, row
         elif _is_remark(row):
             continue
@@ -109,7 +113,7 @@ def _is_remark(row: list[str]) -> bool:
     return row[0].startswith("# ") or bool(is_caption)
 
 
-def _add_row(tables: Tables, columns: dict[str, int], line: int, row: list[str]) -> None:
+def _add_row(tables: DrawingTables, columns: dict[str, int], line: int, row: list[str]) -> None:
     cells = {name: row[index] for name, index in columns.items()}
     if "x" in cells and (cells["x"] or cells["y"] or ("from" not in cells and any(row))):
         tables.names.append((line, cells.get("name", "")))

@@ -12,17 +12,18 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import MsdaError
+from ..errors import MsdaError, errors_at
+from ..versions import WEIGHTS_FORMAT, check_format
 from .files import replacing
 
-FORMAT = "msda-weights/1"
 MAX_BYTES = 512 << 20
 ABOUT = "about.json"
+UNNAMED_FEATURES = Path(__file__).with_name("unnamed_features.json")
 
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """`about` has the `architecture`, its `sizes`, whether it was `supervised`, and its `training`."""
+    """`about` has the `architecture`, its `sizes` and `features`, and how it was trained."""
 
     arrays: Mapping[str, Any]
     about: Mapping[str, Any]
@@ -30,7 +31,7 @@ class Weights:
 
 
 def write_weights(path: Path, arrays: Mapping[str, Any], about: Mapping[str, Any]) -> None:
-    contents: dict[str, Any] = {ABOUT: np.array(json.dumps({"format": FORMAT, **about})), **arrays}
+    contents: dict[str, Any] = {ABOUT: np.array(json.dumps({"format": WEIGHTS_FORMAT, **about})), **arrays}
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.savez_compressed(file, **contents)
 
@@ -47,8 +48,16 @@ def read_weights(path: Path) -> Weights:
         version = about["format"]
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError, MemoryError):
         raise MsdaError(f"{path} is damaged, or is no weights file from `msda_core train`") from None
-    if version != FORMAT:
-        raise MsdaError(f"{path} has the format {version!r}, and this version reads {FORMAT!r}")
+    with errors_at(path):
+        check_format(version, WEIGHTS_FORMAT)
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise MsdaError(f"{path} is damaged: it holds numbers that are not finite")
-    return Weights(arrays, about, "sha256:" + hashlib.sha256(content).hexdigest())
+    return Weights(arrays, with_feature_names(about), "sha256:" + hashlib.sha256(content).hexdigest())
+
+
+def with_feature_names(about: Mapping[str, Any]) -> dict[str, Any]:
+    """Release 0.1.0 stored no feature names. `UNNAMED_FEATURES` lists its own, and never changes."""
+    if "features" in about:
+        return dict(about)
+    released = json.loads(UNNAMED_FEATURES.read_bytes())
+    return {**about, "features": released.get(str(about.get("architecture")), {})}

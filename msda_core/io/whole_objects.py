@@ -1,64 +1,47 @@
-"""What an export knows of the whole object behind each drawing: its mirror planes and hidden vertices."""
+"""Adds to a drawing's truth what its export knows of the whole object: mirror planes and hidden vertices."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..array_types import Floats
 from ..drawing import Drawing
 from ..errors import MsdaError
-from .export_folder import OBJECTS, stream_objects
-from .reading import Source, Unreadable, stream_drawings
-
-KEY = "whole object"
+from .export_folder import stream_objects
 
 
-@dataclass(frozen=True, eq=False)
-class WholeObject:
-    """In the view frame."""
+class WholeObjects:
+    """Takes drawings in the order of their file. The objects have that order too, so it holds just one."""
 
-    mirror_planes: Floats  # (P, 4)
-    hidden_vertices: Floats  # (M, 3)
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._records = folder, stream_objects(folder)
+        self._current: Mapping[str, Any] | None = {}
 
-
-def whole_object(drawing: Drawing) -> WholeObject | None:
-    known = drawing.details.get(KEY)
-    return known if isinstance(known, WholeObject) else None
-
-
-def stream_with_objects(sources: Iterable[Source]) -> Iterator[Drawing | Unreadable]:
-    """As `stream_drawings`. Those from an export folder also answer `whole_object`."""
-    streams = [(Path(source), stream_drawings([source])) for source in sources]
-    return (item for path, items in streams for item in _with_objects(path, items))
-
-
-def _with_objects(path: Path, items: Iterator[Drawing | Unreadable]) -> Iterator[Drawing | Unreadable]:
-    if not (path.is_dir() and ((path / OBJECTS).is_file() or any(path.glob(f"shard-*/{OBJECTS}")))):
-        yield from items
-        return
-    # Both files are in the same order, so one object at a time is enough.
-    objects = stream_objects(path)
-    current: Mapping[str, Any] | None = {}
-    for item in items:
-        if isinstance(item, Drawing) and (name := item.details.get("object")) is not None:
-            while current is not None and current.get("id") != name:
-                current = next(objects, None)
-            if current is not None:
-                item = replace(item, details={**item.details, KEY: _in_view(current, item, path)})
-        yield item
-
-
-def _in_view(solid: Mapping[str, Any], drawing: Drawing, path: Path) -> WholeObject:
-    try:
-        truth = drawing.details["truth"]
-        matrix = np.array(truth["object_to_view"], dtype=float)
-        hidden = np.delete(np.array(solid["vertices"], dtype=float), np.array(truth["vertex_ids"], int), 0)
-        planes = np.array(solid["symmetry_planes"], dtype=float).reshape(-1, 4) * [1, 1, 1, -1]
-        planes = planes @ np.linalg.inv(matrix) * [1, 1, 1, -1]
-        planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
-        return WholeObject(planes, hidden @ matrix[:3, :3].T + matrix[:3, 3])
-    except (KeyError, TypeError, ValueError, IndexError) as error:
-        raise MsdaError(f"{path}: drawing {drawing.id} does not fit its object ({error})") from None
+    def completed(self, drawing: Drawing) -> Drawing:
+        truth = drawing.truth
+        if (
+            drawing.object is None
+            or truth is None
+            or truth.vertex_ids is None
+            or truth.object_to_view is None
+        ):
+            return drawing
+        while self._current is not None and self._current.get("id") != drawing.object:
+            self._current = next(self._records, None)
+        if self._current is None:
+            return drawing
+        try:
+            matrix, record = truth.object_to_view, self._current
+            hidden = np.delete(np.array(record["vertices"], dtype=float), truth.vertex_ids, 0)
+            hidden = hidden @ matrix[:3, :3].T + matrix[:3, 3]
+            # With its offset negated, a plane transforms by the inverse of the points' matrix.
+            planes = np.array(record["symmetry_planes"], dtype=float).reshape(-1, 4) * [1, 1, 1, -1]
+            planes = planes @ np.linalg.inv(matrix) * [1, 1, 1, -1]
+            planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
+        except (KeyError, TypeError, ValueError, IndexError) as error:
+            raise MsdaError(
+                f"{self._folder}: drawing {drawing.id} does not fit its object ({error})"
+            ) from None
+        return replace(drawing, truth=replace(truth, mirror_planes=planes, hidden_vertices=hidden))

@@ -25,7 +25,6 @@ def is_paper_set(stimuli: StimulusSet) -> bool:
     }
     found = {(stimuli.block(view), stimuli.object(view), stimuli.view(view)) for view in stimuli.vertex_ids}
     return found == expected and all(
-        EYE_DISTANCES[0] < (drawing.distance or 0) < EYE_DISTANCES[1]
-        and not drawing.details.get("see_through")
+        EYE_DISTANCES[0] < (drawing.distance or 0) < EYE_DISTANCES[1] and not drawing.see_through
         for drawing in stimuli.drawings
     )

@@ -8,29 +8,28 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ..array_types import Floats
-from ..behaviour.agreement import rank_correlation
-from ..behaviour.study import Findings
+from ..behaviour.agreement import spearman_test
+from ..behaviour.predictions import Predictions
+from ..document import Document, Notice, Part, Plot, Row, Section, Table
 from ..drawing import Drawing
-from ..io.spreadsheets import Row
 from ..recovering import recover, recover_stream
 from ..report.accuracy import accuracy_section, score_columns
-from ..report.document import Document, Notice, Part, Plot, Section, Table
 from ..report.gallery import gallery_section
-from ..report.people import published_people_section
 from ..report.plots import GREY, OURS, PEOPLE, THEIRS, bars, legend_beside, panels
 from ..report.predictions import constancy_section, observer_section
-from ..report.runs import Run
 from ..scoring.depth import aligned
+from ..scoring.runs import ModelRun
 from ..scoring.scores import Score, score
+from .people import published_people_section
 from .published import published
-from .reproduction import TRAINED, Protocol, Reproduction, symmetrical_cuboid
+from .reproduction import TRAINED, Reproduction, TrainingProtocol, symmetrical_cuboid
 
 
-def reproduction_report(result: Reproduction, others: Sequence[Run]) -> Document:
-    study, findings, network = result.study, result.findings, result.network
+def reproduction_report(result: Reproduction, others: Sequence[ModelRun]) -> Document:
+    study, predictions, network = result.study, result.predictions, result.network
     drawings = study.stimuli.drawings
     unseen, objects = (
-        Run.of(TRAINED, chosen, recover_stream(chosen, network, seed=result.seed))
+        ModelRun.of(TRAINED, chosen, recover_stream(chosen, network, seed=result.seed))
         for chosen in (result.unseen, drawings)
     )
     scores = [item for item in unseen.scores if item]
@@ -39,10 +38,10 @@ def reproduction_report(result: Reproduction, others: Sequence[Run]) -> Document
         [
             _summary(result, scores, [item for item in objects.scores if item]),
             Section("Cuboids", _cuboid_figures(result, scores)),
-            Section("Figure 14", _figure_14(findings)),
-            published_people_section(findings),
-            constancy_section(study, findings),
-            observer_section(study, findings, len(study.trials)),
+            Section("Figure 14", _figure_14(predictions)),
+            published_people_section(predictions),
+            constancy_section(study, predictions),
+            observer_section(study, predictions, len(study.trials)),
             accuracy_section(drawings, [objects, *others]),
             gallery_section(drawings, [objects, *others]),
         ],
@@ -53,8 +52,8 @@ def _summary(result: Reproduction, unseen: Sequence[Score], objects: Sequence[Sc
     paper, protocol = published(), result.protocol
     sda, blocks = paper["sda"], list(paper["figure_14"])
     people, theirs = (np.array(list(row.values())) for row in (paper["people"]["block"], paper["figure_14"]))
-    ours = result.findings[0].measures["block", "paper_measure"].at(blocks)
-    agreement = [rank_correlation(-values, people) for values in (theirs, ours)]
+    ours = result.predictions[0].measures["block", "paper_measure"].at(blocks)
+    agreement = [spearman_test(-values, people) for values in (theirs, ours)]
 
     def median(scores: Sequence[Score], field: str) -> float:
         return float(np.median([getattr(item, field) for item in scores]))
@@ -79,8 +78,8 @@ def _summary(result: Reproduction, unseen: Sequence[Score], objects: Sequence[Sc
             [dict(zip(("result", "published", "ours"), row, strict=True)) for row in rows],
         ),
     ]
-    if protocol != Protocol() or len(result.training) < protocol.cuboids:
-        full = Protocol()
+    if protocol != TrainingProtocol() or len(result.training) < protocol.cuboids:
+        full = TrainingProtocol()
         text = (
             f"This run is smaller than the paper's protocol, which takes {full.cuboids + full.unseen:,} "
             "cuboids and no --quick. Do not quote its figures."
@@ -163,12 +162,12 @@ def _draw_unseen(figure: Figure, scores: Sequence[Score]) -> None:
     legend_beside(figure, [sdas, errors])
 
 
-def _figure_14(findings: Sequence[Findings]) -> list[Part]:
+def _figure_14(predictions: Sequence[Predictions]) -> list[Part]:
     paper = published()
     blocks, theirs = list(paper["figure_14"]), np.array(list(paper["figure_14"].values()))
 
     def row(name: str, values: Floats) -> Row:
-        rho, p, _ = rank_correlation(values, theirs)
+        rho, p, _ = spearman_test(values, theirs)
         return {
             "source": name,
             **{f"block_{b}": v for b, v in zip(blocks, values, strict=True)},
@@ -176,15 +175,15 @@ def _figure_14(findings: Sequence[Findings]) -> list[Part]:
             "p": p,
         }
 
-    measured = {found.source.name: found.measures["block", "paper_measure"].at(blocks) for found in findings}
+    measured = {found.name: found.measures["block", "paper_measure"].at(blocks) for found in predictions}
     rows = [row(name, values) for name, values in measured.items() if not np.isnan(values).all()]
     return [
         Plot(
             "figure-14",
             "Figure 14. Lower is more constant. Our error bars give the standard deviation of "
-            f"{findings[0].source.runs} simulations, and people's their standard error. The authors' units "
-            "differ from ours, so compare the orders.",
-            partial(_draw_blocks, found=findings[0]),
+            f"{predictions[0].simulations} simulations, and people's their standard error. The authors' "
+            "units differ from ours, so compare the orders.",
+            partial(_draw_blocks, found=predictions[0]),
             (10.5, 3),
         ),
         Table(
@@ -195,7 +194,7 @@ def _figure_14(findings: Sequence[Findings]) -> list[Part]:
     ]
 
 
-def _draw_blocks(figure: Figure, found: Findings) -> None:
+def _draw_blocks(figure: Figure, found: Predictions) -> None:
     paper = published()
     blocks, (ours, per_corner, theirs, people) = list(paper["figure_14"]), panels(figure, 4)
     for axes, name, title in (

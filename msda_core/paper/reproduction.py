@@ -1,8 +1,9 @@
 """The paper's simulations: train its network by its protocol, then test it on boxes and on its objects."""
 
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,22 +11,27 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..array_types import Floats
-from ..behaviour.controls import controls
-from ..behaviour.sources import Source, model_source
+from ..behaviour.controls import control_observers
+from ..behaviour.observers import ShapeObserver, depths_of
+from ..behaviour.predictions import Predictions, Study
 from ..behaviour.stimuli import StimulusSet
-from ..behaviour.study import Findings, Study
-from ..behaviour.trials import design
+from ..behaviour.tasks.same_different.settings import SameDifferentSettings
+from ..behaviour.tasks.same_different.task import SameDifferent
+from ..behaviour.tasks.same_different.trials import paired_trials
 from ..drawing import Drawing
 from ..errors import MsdaError
 from ..models.base import Model
 from ..models.loading import load_model
+from ..recovering import recover_stream
+from ..scoring.runs import ModelRun
 from ..training.train import train
+from ..truth import Truth
 
 TRAINED = "paper (protocol)"
 
 
 @dataclass(frozen=True)
-class Protocol:
+class TrainingProtocol:
     """The defaults are those of section 3.2."""
 
     cuboids: int = 1000
@@ -35,12 +41,12 @@ class Protocol:
     simulations: int = 20
 
 
-QUICK = Protocol(cuboids=100, unseen=20, epochs=2, simulations=2)
+QUICK = TrainingProtocol(cuboids=100, unseen=20, epochs=2, simulations=2)
 
 
 @dataclass(frozen=True, eq=False)
 class Reproduction:
-    protocol: Protocol
+    protocol: TrainingProtocol
     seed: int
     training: Sequence[Drawing]
     unseen: Sequence[Drawing]
@@ -48,41 +54,46 @@ class Reproduction:
     network: Model
     weights: bytes
     study: Study
-    findings: list[Findings]  # the trained network's first
+    predictions: list[Predictions]  # the trained network's first
 
 
-def reproduce(
+def run_protocol(
     training: Sequence[Drawing],
     unseen: Sequence[Drawing],
     stimuli: StimulusSet,
-    others: Sequence[Source],
-    protocol: Protocol,
+    others: Sequence[ModelRun],
+    protocol: TrainingProtocol,
     seed: int,
-    say: Callable[[str], None],
 ) -> Reproduction:
     """`others` are models to show beside the one that is trained here."""
+    say = logging.getLogger(__name__).info
     short = f", as the export is too small for the protocol's {protocol.cuboids:,}"
-    say(f"Training on {len(training):,} cuboids" + short * (len(training) < protocol.cuboids))
+    say(f"training on {len(training):,} cuboids" + short * (len(training) < protocol.cuboids))
     with TemporaryDirectory() as folder:
         path = Path(folder) / "paper.npz"
         history = train(training, path, epochs=protocol.epochs, batch_size=protocol.batch_size, seed=seed)
         network, weights = load_model(path), path.read_bytes()
-    study, findings = Study(stimuli, design(stimuli)), []
-    trained = model_source(TRAINED, stimuli.drawings, network, seed, protocol.simulations)
-    for source in (trained, *others, *controls(stimuli, seed, protocol.simulations)):
-        say(f"Testing: {source.name}")
-        findings.append(study.findings(source))
+    trials = list(paired_trials(stimuli, SameDifferentSettings()))
+    study, predictions, drawings = Study(stimuli, SameDifferent(), trials), [], stimuli.drawings
+    trained = (
+        ShapeObserver(TRAINED, drawings, depths_of(recover_stream(drawings, network, seed=seed + run)))
+        for run in range(protocol.simulations)
+    )
+    controls = control_observers(stimuli, seed, protocol.simulations)
+    for found in study.predict(chain(trained, map(ShapeObserver.of, others), controls)):
+        say(f"tested {found.name}")
+        predictions.append(found)
     losses = np.reshape(history["sda"], (protocol.epochs, -1))
-    return Reproduction(protocol, seed, training, unseen, losses, network, weights, study, findings)
+    return Reproduction(protocol, seed, training, unseen, losses, network, weights, study, predictions)
 
 
-def split_cuboids(cuboids: Sequence[Drawing], protocol: Protocol) -> tuple[list[Drawing], list[Drawing]]:
+def split_cuboids(
+    cuboids: Sequence[Drawing], protocol: TrainingProtocol
+) -> tuple[list[Drawing], list[Drawing]]:
     """One view of each, so that no unseen cuboid was seen from another side. The last are set aside."""
-    if stray := next(
-        (item for item in cuboids if len(item.vertices) > 8 or "truth" not in item.details), None
-    ):
+    if stray := next((item for item in cuboids if len(item.vertices) > 8 or item.truth is None), None):
         raise MsdaError(f"--cuboids is not an export of the `cuboids` preset: {stray.id} is no such drawing")
-    distinct = list({item.details.get("object", item.id): item for item in cuboids}.values())
+    distinct = list({item.object or item.id: item for item in cuboids}.values())
     if len(distinct) < 2 * protocol.unseen:
         needed = protocol.cuboids + protocol.unseen
         raise MsdaError(f"--cuboids holds {len(distinct)} objects: export them with --count {needed}")
@@ -97,4 +108,4 @@ def symmetrical_cuboid(distance: float | None) -> Drawing:
     edges = [(i, j) for i, j in combinations(range(7), 2) if (signs[seen[i]] != signs[seen[j]]).sum() == 1]
     z = points[seen, 2]
     vertices = points[seen, :2] / (1 - z[:, None] / (distance or np.inf))
-    return Drawing(vertices, np.array(edges), distance, "symmetrical cuboid", {"truth": {"z": z.tolist()}})
+    return Drawing(vertices, np.array(edges), distance, "symmetrical cuboid", truth=Truth(z))

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from difflib import get_close_matches
 
 import numpy as np
 
 from ..array_types import Floats
 from ..batching.batch import Batch
 from ..errors import MsdaError
+from ..settings import known_name
 from .angles import EqualAngles, RightAngles
 from .base import Prior, Terms
 from .compactness import Compactness
@@ -62,10 +62,7 @@ class Theory:
 
 def _named(name: str) -> Prior:
     priors = {prior.name: prior for prior in BUILT_IN}
-    if (key := str(name).strip().lower()) not in priors:
-        near = "".join(f" (did you mean {match}?)" for match in get_close_matches(key, priors, 1))
-        raise MsdaError(f"there is no prior {key!r}{near}. The priors are {', '.join(priors)}")
-    return priors[key]
+    return priors[known_name(str(name), priors, "prior")]
 
 
 def _weight(name: object, given: str | float) -> float:

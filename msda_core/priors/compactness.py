@@ -24,6 +24,7 @@ class Compactness(Prior):
         # Vertices are sorted across the drawing, so one from each quarter spans it.
         counts = batch.vertex_mask.sum(1)[:, None, None]
         size = 2 * batch.vertex_mask.shape[1]
+        # Multiples of irrational numbers spread the choices evenly in each quarter (a Kronecker sequence).
         shares = (np.arange(4) + np.arange(1, size + 1)[:, None] * np.sqrt([2, 3, 5, 7]) % 1) / 4
         used = (np.arange(size) < 2 * counts[..., 0]) & (counts[..., 0] >= 4)
         return [Terms(self, (shares * counts).astype(np.int64), used * 1.0)]

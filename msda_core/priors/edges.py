@@ -6,13 +6,13 @@ from ..array_types import Floats, Indices
 from ..arrays import Array, namespace, zeros
 from ..batching.batch import Batch
 from ..cues.half_edges import half_edges
-from ..cues.vanishing import vanishing
+from ..cues.vanishing import vanishing_cues
 from .base import Measure, Prior, Terms
 from .components import inverse_lengths, weighted_mean
 
 
 class ParallelEdges(Prior):
-    """Of four points, the first leads to the second as the third leads to the fourth."""
+    """Two edges are parallel: of four points, the first two have the same direction as the last two."""
 
     name = "parallel"
     strength = 10.0
@@ -20,14 +20,14 @@ class ParallelEdges(Prior):
 
     def terms(self, batch: Batch, guess: Floats) -> list[Terms]:
         """Edges that share a vanishing point, or that are parallel in an orthographic drawing."""
-        cues = vanishing(batch, half_edges(batch))
+        cues = vanishing_cues(batch, half_edges(batch))
         return [parallel_terms(batch, 0 * guess, cues.partner, cues.agreeing * 1.0).packed()]
 
     def measure(self, points: Array, parameters: Array) -> Measure:
         directions = points[:, 1::2] - points[:, ::2]
         inverse_length = inverse_lengths(directions)
         directions = directions * inverse_length
-        # A direction moves only across itself.
+        # The derivative of a unit vector d by its head is (I − d dᵀ) / length.
         by_head = -directions[:, :, None] * directions.swapaxes(0, 1)
         for axis in range(3):
             by_head[axis, :, axis] += 1

@@ -54,4 +54,5 @@ def _along_rings(faces: Iterable[Sequence[list[int]]]) -> Terms:
 
 
 def _path_count(sides: int) -> int:
+    """Paths of four corners that keep a face flat: none for a triangle, and one for a quadrilateral."""
     return sides if sides > 4 else sides - 3

@@ -7,10 +7,16 @@ import numpy as np
 from ..array_types import Floats, Indices
 from ..arrays import Array, namespace, row_numbers, zeros
 from ..batching.batch import Batch
-from ..cues.mirrors import UNPAIRED, propose_mirrors
+from ..cues.mirrors import MATCHING_CELLS, UNPAIRED, propose_mirrors
 from ..geometry.vectors import reflected
 from .base import Measure, Prior, Terms
 from .components import component_dot, inverse_lengths, weighted_mean
+
+# The guess is rough here, so matching allows a large error in depth and a small one in the image.
+GUESS_ERROR, IMAGE_TOLERANCES = 0.8, (0.006, 0.003)  # in spreads
+FEWEST_PLANES, MOST_PLANES = 4, 256  # that are tried, within `MATCHING_CELLS`
+PARALLEL_RAYS = 1e-4  # keeps the depth of a pair finite where its two rays are parallel
+DEEPEST_PAIR, DEEPEST_START = 20, 5  # in spreads, before and after centring: a false pair can land anywhere
 
 
 class MirrorSymmetry(Prior):
@@ -26,9 +32,9 @@ class MirrorSymmetry(Prior):
     needs_guess = True
 
     def terms(self, batch: Batch, guess: Floats) -> list[Terms]:
-        """The one best plane. With so rough a guess, many are tried and the drawing decides."""
-        tries = int(np.clip(2e5 / guess.shape[1] ** 2, 4, 256))
-        mirrors = propose_mirrors(batch, guess, np.full(len(batch), 0.8), (0.006, 0.003), 1, tries)
+        """The pairs of the one plane, of many that are tried, that matches the most edges."""
+        tries = int(np.clip(MATCHING_CELLS / guess.shape[1] ** 2, FEWEST_PLANES, MOST_PLANES))
+        mirrors = propose_mirrors(batch, guess, np.full(len(batch), GUESS_ERROR), IMAGE_TOLERANCES, 1, tries)
         partners = mirrors.partners[:, 0]
         start = mirrored_depths(batch, partners, mirrors.planes[:, 0], guess)
         return [replace(mirror_terms(partners), start=start)]
@@ -77,11 +83,11 @@ def mirrored_depths(batch: Batch, partners: Indices, planes: Floats, guess: Floa
     points = batch.points(guess)
     gaps = reflected(points, planes) - points[rows, partners]
     own, other = reflected(batch.rays, planes * [1, 1, 1, 0]), batch.rays[rows, partners]
-    a, b, c = (own * own).sum(2) + 1e-4, (own * other).sum(2), (other * other).sum(2) + 1e-4
+    a, b, c = (own * own).sum(2) + PARALLEL_RAYS, (own * other).sum(2), (other * other).sum(2) + PARALLEL_RAYS
     z = guess + (b * (other * gaps).sum(2) - c * (own * gaps).sum(2)) / (a * c - b * b)
     among = replace(batch, vertex_mask=matched | ~matched.any(1, keepdims=True))
-    z = among.centred(z.clip(-20, 20)) + among.mean(guess)
-    return np.where(matched, z, guess).clip(-5, 5)
+    z = among.centred(z.clip(-DEEPEST_PAIR, DEEPEST_PAIR)) + among.mean(guess)
+    return np.where(matched, z, guess).clip(-DEEPEST_START, DEEPEST_START)
 
 
 def fitted_planes(points: Floats, partners: Indices) -> Floats:

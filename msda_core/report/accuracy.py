@@ -7,20 +7,19 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ..behaviour.levels import natural_order
+from ..document import MOST_LEVELS, Notice, Part, Plot, Row, Section, Table
 from ..drawing import Drawing
-from ..io.spreadsheets import Row
 from ..recovery import Failure, Recovery
+from ..scoring.runs import ModelRun
 from ..scoring.scores import Score, summarise
-from .document import Notice, Part, Plot, Section, Table
-from .plots import GREY, MOST_LEVELS, label_levels, legend_beside, line_styles, panels
-from .runs import Run
+from .plots import GREY, label_levels, legend_beside, line_styles, panels
 
 FIELDS = ("block", "view")
 SUMMARIES = ("depth_error", "depth_error_p90", "worse_than_flat", "angle_error", "sda", "true_sda")
-LEAST_PLOTTED = 1e-4
+LEAST_PLOTTED = 1e-4  # the axis is logarithmic, and smaller errors are only rounding
 
 
-def accuracy_section(drawings: Sequence[Drawing], runs: Sequence[Run]) -> Section:
+def accuracy_section(drawings: Sequence[Drawing], runs: Sequence[ModelRun]) -> Section:
     parts: list[Part] = [
         "Depth error is std(z − true z) / std(true z): 0 is exact, 1 is a flat answer and 2 a reversed one. "
         "Angle error is the RMS difference from the true angles. Angles are in radians. Rows give medians.",
@@ -43,7 +42,7 @@ def score_columns(score: Score | None) -> dict[str, float]:
     return {key: value for key, value in vars(score).items() if key in SUMMARIES} if score else {}
 
 
-def _summary(run: Run, chosen: Sequence[int]) -> dict[str, Any]:
+def _summary(run: ModelRun, chosen: Sequence[int]) -> dict[str, Any]:
     scores = [score for index in chosen if (score := run.scores[index])]
     summary = summarise(scores)
     failed = sum(isinstance(run.results[index], Failure) for index in chosen)
@@ -55,27 +54,27 @@ def _summary(run: Run, chosen: Sequence[int]) -> dict[str, Any]:
     }
 
 
-def _overall(run: Run) -> Row:
+def _overall(run: ModelRun) -> Row:
     made = run.results[0].provenance
     weights = made.weights_hash and str(made.weights_hash).removeprefix("sha256:")[:8]
     origin = {"supervised": made.supervised, "seed": made.seed, "weights": weights}
     return {"model": run.name, **_summary(run, range(len(run.results))), **origin}
 
 
-def _grouped(drawings: Sequence[Drawing], runs: Sequence[Run], field: str) -> Iterator[Row]:
+def _grouped(drawings: Sequence[Drawing], runs: Sequence[ModelRun], field: str) -> Iterator[Row]:
     members: dict[str, list[int]] = {}
     for index, drawing in enumerate(drawings):
-        if (level := drawing.details.get(field)) is not None:
-            members.setdefault(str(level), []).append(index)
+        if (level := drawing.label(field)) is not None:
+            members.setdefault(level, []).append(index)
     for run in runs:
         for level in natural_order(members):
             yield {"model": run.name, field: level, **_summary(run, members[level])}
 
 
-def _each(drawings: Sequence[Drawing], runs: Sequence[Run]) -> Iterator[Row]:
+def _each(drawings: Sequence[Drawing], runs: Sequence[ModelRun]) -> Iterator[Row]:
     for run in runs:
         for drawing, result, score in zip(drawings, run.results, run.scores, strict=True):
-            labels = {field: str(drawing.details.get(field) or "") for field in ("object", *FIELDS)}
+            labels = {field: drawing.label(field) or "" for field in ("object", *FIELDS)}
             row = {"model": run.name, "id": drawing.id, **labels, **score_columns(score)}
             if isinstance(result, Recovery):
                 yield row | {"sda": result.sda, "uncertainty": result.uncertainty, "note": result.ambiguity}
@@ -83,12 +82,12 @@ def _each(drawings: Sequence[Drawing], runs: Sequence[Run]) -> Iterator[Row]:
                 yield row | {"note": result.message}
 
 
-def _draw(figure: Figure, runs: Sequence[Run], grouped: dict[str, list[Row]]) -> None:
+def _draw(figure: Figure, runs: Sequence[ModelRun], grouped: dict[str, list[Row]]) -> None:
     plotted = {field: rows for field, rows in grouped.items() if 1 < len(rows) / len(runs) <= MOST_LEVELS}
     shares, *others = all_axes = panels(figure, 1 + len(plotted))
     shares.set(xscale="log", xlabel="Depth error", ylabel="Share of drawings")
     shares.axvline(1, color=GREY, ls=":")
-    for run, style in zip(runs, line_styles([run.source() for run in runs]), strict=True):
+    for run, style in zip(runs, line_styles(False for _ in runs), strict=True):
         if errors := [max(score.depth_error, LEAST_PLOTTED) for score in run.scores if score]:
             steps = np.linspace(0, 1, 200)
             shares.plot(np.quantile(errors, steps), steps, color=style["color"], label=run.name)

@@ -7,36 +7,39 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ..behaviour.agreement import ALPHA, DIRECTIONS, MOST_EXACT, People, agreements, least_significant_rho
-from ..behaviour.study import Findings
-from ..io.spreadsheets import Row
-from ..paper.published import published
-from .document import Notice, Part, Plot, Section, Table
+from ..behaviour.comparison import PeoplesAccuracy
+from ..behaviour.predictions import Predictions
+from ..behaviour.statistics import SPLITS
+from ..document import Notice, Part, Plot, Row, Section, Table
 from .plots import COLOURS, GREY, PEOPLE, legend_beside, panels
 from .predictions import LABELS
 
 
-def published_people_section(findings: Sequence[Findings]) -> Section:
-    paper = published()
-    table = [
-        {"by": by, "level": level, "logit": value, "se": paper["standard_errors"][by].get(level)}
-        for by, levels in paper["people"].items()
-        for level, value in levels.items()
-    ]
-    return Section(
-        "Against the paper's participants",
-        [
-            *agreement_parts(findings, paper["people"], {}),
-            "The blocks are not independent either: Blocks 3 and 7 reuse objects of Blocks 2 and 4. And "
-            "Table 1's values have standard errors of about 0.12, so even people's own order is uncertain.",
-            Table("table-1", f"People, from Table 1 of {paper['citation']}.", table),
-        ],
+def people_section(people: PeoplesAccuracy, predictions: Sequence[Predictions], lacking: str = "") -> Section:
+    """Without `predictions`, `lacking` says what it would take to make them."""
+    ceiling_table = Table(
+        "noise-ceiling",
+        f"The noise ceiling. Accuracy is rank-correlated between {SPLITS} random halves of the "
+        "participants and stepped up by the Spearman–Brown formula. The root of that is about the most that "
+        "a model could reach.",
+        [{"by": by, "levels": len(people.means[by]), **row} for by, row in people.ceilings.items()],
     )
+    parts: list[Part] = [ceiling_table, Notice(f"To run models on these trials, it needs {lacking}.")]
+    if predictions:
+        parts = [
+            *agreement_parts(
+                predictions, people.means, {by: row["ceiling"] for by, row in people.ceilings.items()}
+            ),
+            "Trials share objects, so the p-values by trial are too small. Hold their ρ against the ceiling.",
+            ceiling_table,
+        ]
+    return Section("People against models and controls", parts)
 
 
 def agreement_parts(
-    findings: Sequence[Findings], people: People, ceilings: Mapping[str, float]
+    predictions: Sequence[Predictions], people: People, ceilings: Mapping[str, float]
 ) -> list[Part]:
-    rows = agreements(findings, people)
+    rows = agreements(predictions, people)
     tested = [row for row in rows if not np.isnan(row["p"])]
     if not tested:
         return [Notice("There are too few conditions, or too little difference among them, to rank.")]

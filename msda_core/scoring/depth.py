@@ -21,3 +21,11 @@ def depth_error(z: Floats, true_z: Floats, distance: float | None, size: float =
     if spread <= FLAT * size:
         raise DrawingError("its true depth is the same at every vertex, so depth error is undefined")
     return float(np.std(aligned(z, true_z, distance) - true_z) / spread)
+
+
+def aligned_points(points: Floats, z: Floats, true_z: Floats, distance: float | None) -> Floats:
+    """Any points (..., 3) of the shape with depths `z`, moved as `aligned` moves those."""
+    if distance is None:
+        return points + np.array([0, 0, true_z.mean() - z.mean()])
+    eye = np.array([0, 0, distance])
+    return eye + (points - eye) * ((distance - true_z.mean()) / (distance - z.mean()))

@@ -1,21 +1,46 @@
 """One recovery's scores, and their summary over a set."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
 from ..drawing import Drawing
 from ..geometry.corners import angles_at, corners
-from ..recovery import Recovery
+from ..recovery import Failure, Recovery
 from .depth import depth_error
+from .ranks import spearman
 from .structure import StructureScore, score_structure, summarise_structure
 
 
 @dataclass(frozen=True)
 class Score:
-    """Angles are in radians. `angle_error` is the RMS difference from the true angle, over the corners."""
+    """How far one recovery is from the truth. Angles are in radians.
+
+    Attributes
+    ----------
+    id : str or None
+        The drawing's id.
+    depth_error : float
+        std(z − true z) / std(true z), once the recovery is at the truth's mean depth. 0 is exact, a flat
+        answer scores 1 and a reversed one 2.
+    angle_error : float
+        The RMS difference from the true angle, over the corners.
+    sda, true_sda : float
+        The standard deviation of the corner angles, in the recovered and in the true shape.
+    uncertainty : float or None
+        The depth error that the model expected.
+    structure : StructureScore or None
+        Counts of the mirror planes and hidden vertices that the model reported, and of those that are right.
+
+    Examples
+    --------
+    >>> drawing = msda_core.read_drawings("shapes")[0]
+    >>> scored = msda_core.score(drawing, msda_core.recover(drawing, "paper"))
+    >>> isinstance(scored, msda_core.Score), scored.depth_error > 0
+    (True, True)
+    """
 
     id: str | None
     depth_error: float
@@ -26,8 +51,38 @@ class Score:
     structure: StructureScore | None = None
 
 
-def score(drawing: Drawing, recovery: Recovery) -> Score:
-    """Raises `DrawingError` if the drawing has no usable truth."""
+@overload
+def score(drawing: Drawing, recovery: Recovery) -> Score: ...
+@overload
+def score(drawing: Drawing, recovery: Failure) -> Failure: ...
+def score(drawing: Drawing, recovery: Recovery | Failure) -> Score | Failure:
+    """Score a recovery against its drawing's truth.
+
+    Parameters
+    ----------
+    drawing : Drawing
+        With a `truth`.
+    recovery : Recovery or Failure
+        What a model made of it.
+
+    Returns
+    -------
+    Score or Failure
+        A `Failure` is passed on, so that `summarise` can count it.
+
+    Raises
+    ------
+    DrawingError
+        If the drawing has no usable truth, or its true depth is the same at every vertex.
+
+    Examples
+    --------
+    >>> drawing = msda_core.read_drawings("shapes")[0]
+    >>> msda_core.score(drawing, msda_core.recover(drawing)).depth_error < 1
+    True
+    """
+    if isinstance(recovery, Failure):
+        return recovery
     true_z, rows = drawing.true_z(), corners(drawing.edges)
     angles, true_angles = (angles_at(drawing.points(z), rows) for z in (recovery.z, true_z))
     return Score(
@@ -41,35 +96,45 @@ def score(drawing: Drawing, recovery: Recovery) -> Score:
     )
 
 
-def summarise(scores: Sequence[Score]) -> dict[str, Any]:
-    """Medians, and the tail of the depth error."""
-    if not scores:
-        return {}
-    errors = np.array([item.depth_error for item in scores])
-    summary: dict[str, Any] = {
+def summarise(scores: Iterable[Score | Failure]) -> dict[str, Any]:
+    """Sum up the scores of a set, as one row of `msda_core evaluate`.
+
+    Parameters
+    ----------
+    scores : iterable of Score or Failure
+        What `score` gave for each drawing.
+
+    Returns
+    -------
+    dict
+        The counts `scored` and `failed`. If any were scored, also the medians `depth_error`, `angle_error`,
+        `sda` and `true_sda`, the 90th percentile `depth_error_p90`, and the share `worse_than_flat`. Where
+        the model reports structure and uncertainty, their measures follow.
+
+    Examples
+    --------
+    >>> drawings = msda_core.read_drawings("shapes")
+    >>> summary = msda_core.summarise(map(msda_core.score, drawings, msda_core.recover_stream(drawings)))
+    >>> summary["scored"], summary["failed"], summary["depth_error"] < 0.5
+    (24, 0, True)
+    """
+    results = list(scores)
+    scored = [item for item in results if isinstance(item, Score)]
+    summary: dict[str, Any] = {"scored": len(scored), "failed": len(results) - len(scored)}
+    if not scored:
+        return summary
+    errors = np.array([item.depth_error for item in scored])
+    summary |= {
         "depth_error": float(np.median(errors)),
         "depth_error_p90": float(np.percentile(errors, 90)),
         "worse_than_flat": float(np.mean(errors > 1)),
-        **{
-            name: float(np.median([getattr(item, name) for item in scores]))
-            for name in ("angle_error", "sda", "true_sda")
-        },
     }
-    if structures := [item.structure for item in scores if item.structure is not None]:
+    for name in ("angle_error", "sda", "true_sda"):
+        summary[name] = float(np.median([getattr(item, name) for item in scored]))
+    if structures := [item.structure for item in scored if item.structure is not None]:
         summary |= summarise_structure(structures)
-    if all(item.uncertainty is not None for item in scores):
-        summary["uncertainty_rank_correlation"] = _rank_correlation(
-            [item.uncertainty for item in scores], errors
-        )
+    expected = [item.uncertainty for item in scored if item.uncertainty is not None]
+    if len(expected) == len(scored):
+        has_order = min(len(set(expected)), len(set(errors))) >= 3
+        summary["uncertainty_rank_correlation"] = spearman(expected, errors) if has_order else None
     return summary
-
-
-def _rank_correlation(first: Any, second: Any) -> float | None:
-    """Spearman's. SciPy's would double the time that `evaluate` takes on a small set, just to import."""
-    ranks = []
-    for values in (first, second):
-        _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-        if len(counts) < 3:
-            return None
-        ranks.append((np.cumsum(counts) - counts / 2)[places])
-    return float(np.corrcoef(ranks)[0, 1])

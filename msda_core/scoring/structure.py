@@ -8,13 +8,13 @@ import numpy as np
 from ..array_types import Floats
 from ..drawing import Drawing
 from ..geometry.vectors import reflected
-from ..io.whole_objects import whole_object
 from ..recovery import MirrorPlane, Recovery
+from .depth import aligned_points
 
 # As shares of the true visible shape's RMS radius.
 PAIR_TOLERANCE = 0.05
 HIDDEN_TOLERANCE = 0.15
-RIGHT_PAIRS = 0.75
+RIGHT_PAIRS = 0.75  # the share of a reported plane's pairs that must be true for it to count as right
 
 
 @dataclass(frozen=True)
@@ -33,27 +33,23 @@ class StructureScore:
 def score_structure(drawing: Drawing, recovery: Recovery) -> StructureScore | None:
     if (structure := recovery.structure) is None:
         return None
-    true_z, whole = drawing.true_z(), whole_object(drawing)
-    truth = drawing.points(true_z)
-    radius = np.sqrt(truth.var(0).sum())
-    planes = None if whole is None else whole.mirror_planes
+    true_z = drawing.true_z()
+    assert drawing.truth is not None
+    planes, true_hidden = drawing.truth.mirror_planes, drawing.truth.hidden_vertices
+    points = drawing.points(true_z)
+    radius = np.sqrt(points.var(0).sum())
     right = sum(
-        _is_right(mirror, truth, planes, PAIR_TOLERANCE * radius) for mirror in structure.mirror_planes
+        _is_right(mirror, points, planes, PAIR_TOLERANCE * radius) for mirror in structure.mirror_planes
     )
     counts = len(structure.mirror_planes), right
-    if whole is None:
+    if planes is None or true_hidden is None:
         return StructureScore(*counts, None, len(structure.hidden_vertices), None, None, None)
-    hidden = np.reshape(structure.hidden_vertices, (-1, 3))
-    if drawing.distance is None:
-        hidden = hidden + np.array([0, 0, true_z.mean()])
-    else:
-        eye = np.array([0, 0, drawing.distance])
-        hidden = eye + (hidden - eye) * (1 - true_z.mean() / drawing.distance)
-    near = np.linalg.norm(hidden[:, None] - whole.hidden_vertices, axis=2) < HIDDEN_TOLERANCE * radius
-    right_hidden, found = int(near.any(1).sum()), int(near.any(0).sum())
-    return StructureScore(
-        *counts, len(whole.mirror_planes) > 0, len(hidden), right_hidden, near.shape[1], found
+    hidden = aligned_points(
+        np.reshape(structure.hidden_vertices, (-1, 3)), recovery.z, true_z, drawing.distance
     )
+    near = np.linalg.norm(hidden[:, None] - true_hidden, axis=2) < HIDDEN_TOLERANCE * radius
+    right_hidden, found = int(near.any(1).sum()), int(near.any(0).sum())
+    return StructureScore(*counts, len(planes) > 0, len(hidden), right_hidden, len(true_hidden), found)
 
 
 def _is_right(mirror: MirrorPlane, truth: Floats, planes: Floats | None, tolerance: float) -> bool:

@@ -6,14 +6,14 @@ from itertools import accumulate
 
 import numpy as np
 
-from ..arrays import Array, Backend, beside, namespace, row_numbers, scatter_sum, zeros
+from ..arrays import Array, Backend, array_like, namespace, row_numbers, scatter_sum, zeros
 from ..batching.batch import Batch
 from ..priors.base import Measure, Prior, Terms
 from ..priors.components import component_dot
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class GatheredTerms:
     """One prior's terms, with their vertices' origins and rays gathered once."""
 
     prior: Prior
@@ -22,15 +22,15 @@ class Group:
     rays: Array  # (3, K, B, T)
     weights: Array  # (B, T)
 
-    def take(self, rows: Array) -> "Group":
+    def take(self, rows: Array) -> "GatheredTerms":
         arrays = self.vertices, self.origins, self.rays, self.weights
-        return Group(self.prior, *(namespace(rows).take(a, rows, axis=a.ndim - 2) for a in arrays))
+        return GatheredTerms(self.prior, *(namespace(rows).take(a, rows, axis=a.ndim - 2) for a in arrays))
 
 
 class Problem:
     """B least-squares problems. A state (B, N + Q) holds N depths, then each prior's parameters."""
 
-    def __init__(self, groups: Sequence[Group], size: int) -> None:
+    def __init__(self, groups: Sequence[GatheredTerms], size: int) -> None:
         self.groups, self.size = groups, size
         *self.first_columns, self.width = accumulate((g.prior.parameter_count for g in groups), initial=size)
         self._rows = row_numbers(groups[0].weights)
@@ -48,7 +48,9 @@ class Problem:
             vertices = np.ascontiguousarray(item.vertices.transpose(2, 0, 1))
             gathered = backend.put(lines.take(vertices + np.arange(count)[:, None] * size, axis=1))
             weights = backend.put(item.weights.astype(dtype))
-            groups.append(Group(item.prior, backend.put(vertices), gathered[:3], gathered[3:], weights))
+            groups.append(
+                GatheredTerms(item.prior, backend.put(vertices), gathered[:3], gathered[3:], weights)
+            )
         return cls(groups, size)
 
     def take(self, rows: Array) -> "Problem":
@@ -87,12 +89,12 @@ class Problem:
         weights = weights or [group.weights for group in self.groups]
         products = []
         for group, measure, weight in zip(self.groups, measures, weights, strict=True):
-            slopes = _slopes(group, measure, with_image)
-            weighted = slopes * weight
+            jacobian = _jacobian_rows(group, measure, with_image)
+            weighted = jacobian * weight
             # Only one triangle is summed, then mirrored, so the diagonal goes in at half.
-            products.append((weighted * slopes).sum(1).reshape(-1) / 2)
-            for step in range(1, len(slopes)):
-                product = weighted[:-step] * slopes[step:]
+            products.append((weighted * jacobian).sum(1).reshape(-1) / 2)
+            for step in range(1, len(jacobian)):
+                product = weighted[:-step] * jacobian[step:]
                 products.append((product.sum(1) if product.shape[1] > 1 else product).reshape(-1))
         width = self.width + 2 * self.size * with_image + 1
         if with_image not in self._cells:
@@ -106,7 +108,7 @@ class Problem:
         for group, first in zip(self.groups, self.first_columns, strict=True):
             shifts = [0, self.width, self.width + self.size] if with_image else [0]
             shared = [*range(first, first + group.prior.parameter_count), width - 1]
-            everywhere = beside(group.vertices, shared)[:, None, None] + 0 * group.vertices[0]
+            everywhere = array_like(group.vertices, shared)[:, None, None] + 0 * group.vertices[0]
             columns = xp.concat([*(group.vertices + shift for shift in shifts), everywhere])
             starts = (self._rows * width + columns) * width
             cells += [(starts[: len(columns) - s] + columns[s:]).reshape(-1) for s in range(len(columns))]
@@ -117,16 +119,16 @@ class Problem:
         return group.origins + z.reshape(-1)[self._flat_vertices[index]] * group.rays
 
 
-def _slopes(group: Group, measure: Measure, with_image: bool) -> Array:
+def _jacobian_rows(group: GatheredTerms, measure: Measure, with_image: bool) -> Array:
     """(columns, R, B, T): each term's row of A."""
     vertices, parameters = len(group.vertices), group.prior.parameter_count
     moving = 3 * vertices if with_image else vertices
-    slopes = zeros(group.weights, (moving + parameters + 1, *measure.residuals.shape))
-    slopes[:vertices] = component_dot(measure.by_point, group.rays[:, :, None])
+    jacobian = zeros(group.weights, (moving + parameters + 1, *measure.residuals.shape))
+    jacobian[:vertices] = component_dot(measure.by_point, group.rays[:, :, None])
     if with_image:
-        slopes[vertices : 2 * vertices] = measure.by_point[0]
-        slopes[2 * vertices : moving] = measure.by_point[1]
+        jacobian[vertices : 2 * vertices] = measure.by_point[0]
+        jacobian[2 * vertices : moving] = measure.by_point[1]
     if parameters:
-        slopes[moving:-1] = measure.by_parameter
-    slopes[-1] = measure.residuals
-    return slopes
+        jacobian[moving:-1] = measure.by_parameter
+    jacobian[-1] = measure.residuals
+    return jacobian

@@ -7,12 +7,12 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from ..array_types import Floats, Indices
-from ..batching.limits import MAX_EDGES
+from ..drawing import MAX_EDGES
 from ..errors import MsdaError
 from ..geometry.graphs import distinct_edges, part_labels
 
 NEAR = 0.04  # of a typical stroke's length: ends this close are meant to meet
-SAME = 1 / 8  # of that: ends this close are one, whatever else they join
+COINCIDENT = 1 / 8  # of that: ends this close are one, whatever else they join
 STRAIGHT = 0.005  # radians
 MAX_PARTS = 2000
 NEIGHBOURS = 12
@@ -42,7 +42,7 @@ def _welded(ends: Floats, near: float) -> tuple[Floats, Indices]:
     first, slot = np.nonzero(np.isfinite(gaps))
     order = np.argsort(gaps[first, slot], kind="stable")
     pairs, gaps = np.stack([first, others[first, slot]], axis=1)[order], gaps[first, slot][order]
-    labels = part_labels(len(ends), pairs[gaps <= SAME * near])
+    labels = part_labels(len(ends), pairs[gaps <= COINCIDENT * near])
 
     around: dict[int, set[int]] = {label: set() for label in labels.tolist()}
     for a, b in labels[edges].tolist():
@@ -97,7 +97,7 @@ def _split_overlaps(vertices: Floats, edges: Indices, near: float) -> Indices:
         step, offsets = vertices[b] - vertices[a], vertices - vertices[a]
         along = offsets @ step / (step @ step)
         off_line = np.linalg.norm(offsets - along[:, None] * step, axis=1)
-        on_it = (off_line < SAME * near) & (along >= 0) & (along <= 1)
+        on_it = (off_line < COINCIDENT * near) & (along >= 0) & (along <= 1)
         on_it[[a, b]] = True
         chain = np.unique(edges[on_it[edges].all(1)])
         chain = chain[np.argsort(along[chain])]

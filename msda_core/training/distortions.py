@@ -7,7 +7,10 @@ import numpy as np
 from ..array_types import Floats
 from .supervised_examples import Example
 
-SHEARED_BOXY, SHEARED_OTHER = 0.25, 0.04
+SHEARED_BOXY, SHEARED_OTHER = 0.25, 0.04  # boxes get more, or the network would call every box square
+SHEAR_RANGE, MOST_SHEAR = (0.04, 0.35), 0.45  # the standard deviation of a slope, and its limit
+LEAST_SHRINK = 0.1  # a shear that brings a vertex this near the eye is not used
+BEND_RANGE, BEND_FREQUENCY = (0.03, 0.2), 1.2  # in spreads, and in radians a spread: about one wave an object
 
 
 def distorted(example: Example, rng: np.random.Generator, bent_share: float) -> Example:
@@ -19,11 +22,16 @@ def distorted(example: Example, rng: np.random.Generator, bent_share: float) -> 
 
 def _sheared(example: Example, rng: np.random.Generator) -> Example:
     """Keeps flat faces and parallel edges. The map leaves the eye in place, so the same vertices show."""
-    drawing, amounts = example.drawing, rng.normal(0, _between(0.04, 0.35, rng), (2, 3)).clip(-0.45, 0.45)
+    drawing = example.drawing
+    amounts = rng.normal(0, _log_uniform(*SHEAR_RANGE, rng), (2, 3)).clip(-MOST_SHEAR, MOST_SHEAR)
     points = drawing.points(example.z)
     points = points + points[:, :2] @ amounts
     shrink = 1 if drawing.distance is None else 1 - points[:, 2:] / drawing.distance
-    return example if np.min(shrink) < 0.1 else _asymmetric(example, points[:, :2] / shrink, points[:, 2])
+    return (
+        example
+        if np.min(shrink) < LEAST_SHRINK
+        else _asymmetric(example, points[:, :2] / shrink, points[:, 2])
+    )
 
 
 def _bent(example: Example, rng: np.random.Generator) -> Example:
@@ -31,9 +39,10 @@ def _bent(example: Example, rng: np.random.Generator) -> Example:
     drawing = example.drawing
     size = drawing.vertices.std(0).max()
     waves = np.sin(
-        drawing.points(example.z) / size @ rng.normal(0, 1.2, (3, 4)) + rng.uniform(0, 2 * np.pi, 4)
+        drawing.points(example.z) / size @ rng.normal(0, BEND_FREQUENCY, (3, 4))
+        + rng.uniform(0, 2 * np.pi, 4)
     )
-    shifts = waves @ rng.normal(0, size * _between(0.03, 0.2, rng), (4, 2))
+    shifts = waves @ rng.normal(0, size * _log_uniform(*BEND_RANGE, rng), (4, 2))
     return _asymmetric(example, drawing.vertices + shifts, example.z)
 
 
@@ -41,5 +50,5 @@ def _asymmetric(example: Example, vertices: Floats, z: Floats) -> Example:
     return Example(replace(example.drawing, vertices=vertices), z, example.partners[:, :0], boxy=False)
 
 
-def _between(low: float, high: float, rng: np.random.Generator) -> float:
+def _log_uniform(low: float, high: float, rng: np.random.Generator) -> float:
     return low * (high / low) ** rng.random()

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ..batching.limits import checked_shape
+from ..batching.limits import check_recoverable
 from ..drawing import Drawing
 from ..errors import DrawingError
 
 
-def usable(drawings: Iterable[Drawing], max_vertices: int) -> tuple[list[Drawing], list[str]]:
+def trainable(drawings: Iterable[Drawing], max_vertices: int) -> tuple[list[Drawing], list[str]]:
     """Those that can be learnt from, and why each of the others cannot."""
     kept, refusals = [], []
     for drawing in drawings:
         try:
-            checked_shape(drawing, max_vertices)
+            check_recoverable(drawing, max_vertices)
         except DrawingError as error:
             refusals.append(f"{drawing.id}: {error}")
         else:
@@ -24,8 +24,8 @@ def usable(drawings: Iterable[Drawing], max_vertices: int) -> tuple[list[Drawing
     return kept, refusals
 
 
-def fingerprint(drawings: Sequence[Drawing]) -> dict[str, Any]:
-    """Names the examples without naming any file."""
+def training_set_hash(drawings: Sequence[Drawing]) -> dict[str, Any]:
+    """Identifies the examples without naming any file."""
     digest = hashlib.sha256()
     for drawing in drawings:
         for values in (drawing.vertices, drawing.edges, np.array(drawing.distance or 0.0)):

@@ -15,14 +15,16 @@ from torch.optim import Optimizer
 from tqdm import tqdm
 
 from ..array_types import Indices
-from ..errors import MsdaError
+from ..errors import MsdaError, errors_at
 from ..io.files import replacing
+from ..io.weights import with_feature_names
+from ..versions import CHECKPOINT_FORMAT, check_format
+from .options import History
 
-CHECKPOINT_FORMAT = "msda-checkpoint/1"
 CHECKPOINT_SECONDS = 60
-WARM_UP_SHARE = 0.03
-
-History = dict[str, list[float]]
+WARM_UP_SHARE, FIRST_RATE_SHARE = 0.03, 0.01  # of the steps, and of the peak rate: early gradients are wild
+ADAM_BETAS = (0.9, 0.98)  # a short memory suits runs of a few thousand steps
+LONGEST_GRADIENT = 1.0
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Schedule:
     seed: int = 0
 
 
-class Course(ABC):
+class Learner(ABC):
     """A network, its examples and what it is to learn from them."""
 
     network: torch.nn.Module
@@ -57,26 +59,28 @@ class Course(ABC):
 
 
 def adam(parameters: Iterable[torch.nn.Parameter]) -> Optimizer:
-    return torch.optim.Adam(parameters, betas=(0.9, 0.98), fused=True)
+    return torch.optim.Adam(parameters, betas=ADAM_BETAS, fused=True)
 
 
-def run(course: Course, schedule: Schedule, path: Path | None, *, resume: bool, progress: bool) -> History:
+def run_training(
+    learner: Learner, schedule: Schedule, path: Path | None, *, resume: bool, progress: bool
+) -> History:
     """Trains, keeps a checkpoint at `path` and returns each path's loss at every step.
 
     Each step draws its random numbers from the seed and its own number, so a resumed run ends the same.
     """
-    optimisers = course.learning_paths()
-    about = {**course.about, "schedule": asdict(schedule)}
+    optimisers = learner.learning_paths()
+    about = {**learner.about, "schedule": asdict(schedule)}
     parts = {f"{name} {index}": part for name, own in optimisers.items() for index, part in enumerate(own)}
-    checkpoint = _Checkpoint(path, about, {"network": course.network, **parts})
+    checkpoint = _Checkpoint(path, about, {"network": learner.network, **parts})
     history: History = checkpoint.restore() if resume else {name: [] for name in optimisers}
-    plan = [examples for epoch in range(schedule.epochs) for examples in _batches(course, schedule, epoch)]
+    plan = [examples for epoch in range(schedule.epochs) for examples in _batches(learner, schedule, epoch)]
     done = min(map(len, history.values()))
     checkpoint.save(history)  # shows now, not in an hour, whether the folder can be written
     with tqdm(total=len(plan), initial=done, unit="batch", disable=not progress, mininterval=1) as bar:
         for step in range(done, len(plan)):
             rng = np.random.default_rng([schedule.seed, 1, step])
-            for name, loss in course.losses(plan[step], rng):
+            for name, loss in learner.losses(plan[step], rng):
                 _descend(optimisers[name], loss, schedule.learning_rate * _rate_share(step / len(plan)))
                 history[name].append(loss.item())
             if time.monotonic() - checkpoint.saved_at > CHECKPOINT_SECONDS:
@@ -92,21 +96,24 @@ def arrays_of(network: torch.nn.Module) -> dict[str, Any]:
     return {name.rpartition(".")[2]: value.cpu().numpy() for name, value in network.state_dict().items()}
 
 
-def _batches(course: Course, schedule: Schedule, epoch: int) -> list[Indices]:
+def _batches(learner: Learner, schedule: Schedule, epoch: int) -> list[Indices]:
     rng = np.random.default_rng([schedule.seed, 0, epoch])
-    order = course.order(rng)
+    order = learner.order(rng)
     starts = rng.permutation(range(0, len(order), schedule.batch_size))
     return [order[start : start + schedule.batch_size] for start in starts]
 
 
 def _rate_share(progress: float) -> float:
-    return min(1.0, 0.01 + progress / WARM_UP_SHARE) * (1 + math.cos(math.pi * progress)) / 2
+    """A linear warm-up, and a cosine decay."""
+    return min(1.0, FIRST_RATE_SHARE + progress / WARM_UP_SHARE) * (1 + math.cos(math.pi * progress)) / 2
 
 
 def _descend(optimisers: list[Optimizer], loss: torch.Tensor, rate: float) -> None:
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]
     torch.autograd.backward(loss)
-    size = torch.nn.utils.clip_grad_norm_([p for group in groups for p in group["params"]], 1.0, foreach=True)
+    size = torch.nn.utils.clip_grad_norm_(
+        [p for group in groups for p in group["params"]], LONGEST_GRADIENT, foreach=True
+    )
     for group in groups:
         group["lr"] = rate
     for optimiser in optimisers:
@@ -132,7 +139,10 @@ class _Checkpoint:
         assert self.path is not None
         try:
             stored = torch.load(self.path, map_location="cpu", weights_only=True)
-            if changed := [key for key, value in self.about.items() if stored["about"].get(key) != value]:
+            with errors_at(self.path):
+                check_format(stored["format"], CHECKPOINT_FORMAT)
+            about = with_feature_names(stored["about"])
+            if changed := [key for key, value in self.about.items() if about.get(key) != value]:
                 raise MsdaError(f"{self.path} is from a run with other {' and '.join(changed)}")
             for name, part in self.parts.items():
                 part.load_state_dict(stored[name])

@@ -11,23 +11,23 @@ from ..arrays import Backend, to_numpy
 from ..batching.batch import Batch, make_batch
 from ..drawing import Drawing
 from ..models.paper.inputs import FIRST_Z_SCATTER, Inputs, connections_with_hidden
-from ..models.paper.layers import Sizes
+from ..models.paper.layers import PAPER_FEATURES, PaperSizes
 from ..models.paper.modules import PaperNetwork
 from ..priors.catalogue import Theory
 from ..solving.problem import Problem
-from .examples import fingerprint
-from .loop import Course, Schedule, adam
+from .examples import training_set_hash
+from .loop import Learner, Schedule, adam
 
-PROTOCOL = Schedule(epochs=10, batch_size=5, learning_rate=2e-3)  # section 3.2, which gives no rate
+PAPER_SCHEDULE = Schedule(epochs=10, batch_size=5, learning_rate=2e-3)  # section 3.2, which gives no rate
 
 
-class PaperCourse(Course):
+class PaperLearner(Learner):
     network: PaperNetwork
 
     def __init__(
         self,
         drawings: Sequence[Drawing],
-        sizes: Sizes,
+        sizes: PaperSizes,
         seed: int,
         backend: Backend,
         theory: Theory | None = None,
@@ -38,9 +38,10 @@ class PaperCourse(Course):
         self.about = {
             "architecture": "paper",
             "sizes": asdict(sizes),
+            "features": PAPER_FEATURES,
             "supervised": False,
             "priors": str(theory or "msda"),
-            "drawings": fingerprint(drawings),
+            "drawings": training_set_hash(drawings),
         }
 
     def learning_paths(self) -> Mapping[str, list[torch.optim.Optimizer]]:
@@ -57,10 +58,8 @@ class PaperCourse(Course):
         batch = make_batch([self.drawings[index] for index in examples])
         inputs = Inputs.of(batch, rng.normal(0, FIRST_Z_SCATTER, batch.vertex_mask.shape), self.backend)
         sda, vertices = self.network(inputs, connections_with_hidden(batch, self.backend))
-        yield (
-            self.aim,
-            (sda if self.theory is None else self._misfit(self.theory, batch, vertices[:, 2])).mean(),
-        )
+        loss = sda if self.theory is None else self._misfit(self.theory, batch, vertices[:, 2])
+        yield self.aim, loss.mean()
         slots = rng.random((len(batch), self.network.sizes.max_vertices)).argsort(1)
         yield "reverse", self.network.reverse_error(vertices, inputs.mask, self.backend.put(slots))
 

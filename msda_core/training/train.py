@@ -1,33 +1,20 @@
 """From drawings and options to a weights file."""
 
-import sys
-from collections.abc import Iterable, Sequence, Sized
-from dataclasses import asdict, replace
-from os import PathLike
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from .. import __version__
 from ..arrays import choose_backend
 from ..drawing import Drawing
 from ..errors import MsdaError
-from ..io.weights import write_weights
-from ..models.full import network
-from ..models.paper import layers
+from ..io.files import PathName, check_replaceable
 from ..priors.catalogue import PriorChoice, Theory
-from .examples import usable
-from .full import SCHEDULE, FullCourse
-from .judge import train_judge
-from .loop import Course, History, arrays_of, run
-from .paper import PROTOCOL, PaperCourse
-from .supervised_examples import make_examples, set_aside
-
-MOST_PAPER_VERTICES = 256  # the reverse mapping grows with their cube
+from .options import History, TrainingOptions, checkpoint_of
 
 
 def train(
     drawings: Iterable[Drawing],
-    out: str | PathLike[str],
+    out: PathName,
     *,
     model: str = "paper",
     priors: PriorChoice | None = None,
@@ -41,63 +28,58 @@ def train(
     overwrite: bool = False,
     progress: bool = False,
 ) -> History:
-    """Trains a network, writes its weights to `out`, and returns each learning path's loss at every step.
+    """Train a network, and write its weights for `load_model` and ``--model``. It needs torch.
 
-    The paper's network learns from SDA, or from `priors`, and never sees true depth. `full` learns from it.
+    Parameters
+    ----------
+    drawings : iterable of Drawing
+        The training set. For "full" they must come from export folders, by `read_drawings`.
+    out : str or path
+        The weights file (.npz). A checkpoint is kept beside it until the run ends.
+    model : {"paper", "full"}, default "paper"
+        The paper's network never sees true depth, and "full" learns from it.
+    priors : str or mapping, optional
+        As for `recover`. The paper's network learns from these in place of SDA.
+    epochs, batch_size : int, optional
+        By default 10 and 5 for "paper", as in the paper, and 9 and 64 for "full".
+    learning_rate : float, optional
+        The peak of a cosine schedule: by default 0.002 for "paper" and 0.003 for "full".
+    max_vertices : int, optional
+        The largest drawing that the paper's network will take, by default 64.
+    seed : int, default 0
+        For the first weights, the order of the drawings and their augmentation.
+    device : str, optional
+        A torch device, such as "cuda".
+    resume : bool, default False
+        Go on from the checkpoint. The run ends with the same weights as an unbroken one.
+    overwrite : bool, default False
+        Replace existing weights, or an unfinished run's checkpoint.
+    progress : bool, default False
+        Show a progress bar on standard error.
+
+    Returns
+    -------
+    dict of str to list of float
+        Each learning path's loss at every step.
+
+    Examples
+    --------
+    >>> history = msda_core.train(msda_core.read_drawings("boxes"), "mine.npz", epochs=1, max_vertices=8)
+    >>> sorted(history), msda_core.load_model("mine.npz").supervised
+    (['reverse', 'sda'], False)
     """
-    out, theory = Path(out), None if priors is None else Theory(priors)
-    checkpoint = out.with_name(out.name + ".checkpoint")
     given: dict[str, Any] = {"epochs": epochs, "batch_size": batch_size, "learning_rate": learning_rate}
-    changes = {name: value for name, value in given.items() if value is not None}
-    _check_options(model, theory, changes, max_vertices, seed)
-    if out.is_dir() or (out.exists() and not overwrite):
-        raise MsdaError(f"{out} exists: choose another name, or give --overwrite to replace a file")
-    if checkpoint.exists() and not (resume or overwrite):
-        raise MsdaError(f"{checkpoint} holds an unfinished run: give --resume, or --overwrite")
+    schedule = {name: value for name, value in given.items() if value is not None}
+    theory = None if priors is None else Theory(priors)
+    options = TrainingOptions(model, theory, schedule, max_vertices, seed, resume, progress)
+    path, checkpoint = Path(out), checkpoint_of(Path(out))
+    check_replaceable(path, overwrite)
     if resume and not checkpoint.is_file():
         raise MsdaError(f"there is nothing to resume: {checkpoint} does not exist")
-    schedule = replace(SCHEDULE if model == "full" else PROTOCOL, seed=seed, **changes)
-    backend = choose_backend("torch", device)
+    check_replaceable(
+        checkpoint, overwrite, is_ours=resume, switch="--resume that unfinished run, or give --overwrite"
+    )
+    backend = choose_backend("torch", device)  # says so in one line if torch is missing
+    from .running import train_network
 
-    course: Course
-    with backend.one_thread(), choose_backend().one_thread():
-        if model == "full":
-            examples, refusals = make_examples(drawings, seed)
-            _report(examples, refusals)
-            examples, unseen = set_aside(examples)
-            course = FullCourse(examples, network.Sizes(), seed, backend)
-        else:
-            sizes = layers.Sizes(max_vertices or layers.Sizes.max_vertices)
-            kept, refusals = usable(drawings, sizes.max_vertices)
-            _report(kept, refusals)
-            course = PaperCourse(kept, sizes, seed, backend, theory)
-        history = run(course, schedule, checkpoint, resume=resume, progress=progress)
-        arrays = arrays_of(course.network)
-        if model == "full":
-            arrays |= train_judge(unseen, arrays, network.Sizes(), seed, progress)
-    write_weights(out, arrays, {**course.about, "schedule": asdict(schedule), "version": __version__})
-    checkpoint.unlink()
-    return history
-
-
-def _check_options(
-    model: str, theory: Theory | None, changes: dict[str, Any], max_vertices: int | None, seed: int
-) -> None:
-    if model not in ("paper", "full"):
-        raise MsdaError(f"the networks that can be trained are paper and full, not {model!r}")
-    if model == "full" and (theory or max_vertices):
-        raise MsdaError("--priors and --max-vertices are for the paper's network, not for full")
-    for name, value in changes.items():
-        if not 0 < value < float("inf"):
-            raise MsdaError(f"{name} must be above 0, not {value}")
-    if seed < 0:
-        raise MsdaError(f"the seed must be 0 or more, not {seed}")
-    if max_vertices is not None and not 3 <= max_vertices <= MOST_PAPER_VERTICES:
-        raise MsdaError(f"max_vertices must be 3 to {MOST_PAPER_VERTICES}, not {max_vertices}")
-
-
-def _report(kept: Sized, refusals: Sequence[str]) -> None:
-    if not kept:
-        raise MsdaError("there is no drawing to train on" + (f" ({refusals[0]})" if refusals else ""))
-    if refusals:
-        print(f"Left out {len(refusals):,} drawings, such as {refusals[0]}", file=sys.stderr)
+    return train_network(drawings, path, options, backend)

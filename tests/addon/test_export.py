@@ -8,7 +8,7 @@ from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
 from blender_addon.batch import main
-from blender_addon.panel.actions.exporting import export_task
+from blender_addon.panel.actions.exporting import panel_export
 
 
 def contents(folder):
@@ -58,7 +58,7 @@ def test_no_file_is_ever_replaced(addon, tmp_path):
 def test_a_stopped_export_goes_on_in_its_folder(addon, stage):
     settings = addon.settings
     settings.scope, settings.preset, settings.count, settings.export_recoveries = "SET", "cuboids", 20, True
-    task = export_task(bpy.context)
+    task = panel_export(bpy.context)
     steps = task.steps()
     next(islice((step for step in steps if step.stage == stage), 9, None))
     steps.close()

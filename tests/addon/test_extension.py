@@ -32,6 +32,7 @@ for _ in range(2):
     bpy.ops.msda.generate()
     bpy.ops.msda.export()
     bpy.ops.msda.recover_all()
+bpy.ops.msda.save_preset(filepath="//mine.toml")
 import addon_utils, msda_core
 assert not addon_utils._extensions_warnings_get()
 assert "extensions" in msda_core.__file__ and "torch" not in sys.modules
@@ -80,6 +81,7 @@ def test_the_installed_zip_runs_every_model_without_torch(archive, tmp_path):
     assert len(faces) == len(MODELS)
     assert "0" not in faces
     assert len(list(tmp_path.glob("msda_export/*/drawings.jsonl"))) == 2
+    assert tomllib.loads((tmp_path / "mine.toml").read_text())["format"] == "msda-preset/1"
 
 
 def test_the_demo_saves_a_picture_and_a_scene_and_can_run_again(addon, tmp_path):
@@ -98,3 +100,13 @@ def test_the_demo_saves_a_picture_and_a_scene_and_can_run_again(addon, tmp_path)
         target = next(part for part in parts if "depth error" in part.name)
         assert len(target.data.materials) > len(GRADES)
         assert addon.miss(parts[name], parts[f"{name} camera"], target) < 1e-5
+
+
+def test_wheels_are_bundled_as_published_with_their_licences(archive):
+    with zipfile.ZipFile(archive) as content:
+        for name in build_addon.LIBRARIES:
+            wheel = build_addon.library_wheel(name)
+            assert content.read(f"wheels/{wheel.name}") == wheel.read_bytes()
+            assert b"Copyright" in content.read(f"licences/{name}.txt")
+        with zipfile.ZipFile(content.open(f"wheels/msda-{msda_core.__version__}-py3-none-any.whl")) as ours:
+            assert b"Generator: setuptools" in ours.read(f"msda-{msda_core.__version__}.dist-info/WHEEL")

@@ -9,7 +9,6 @@ import pytest
 import blender_addon
 from blender_addon.panel import registration
 from blender_addon.panel.actions import recovering
-from msda_core.geometry.solid import Solid
 
 SQUARES = {"vertices": [[0, 0], [2, 0], [2, 2], [0, 2], [3, 1], [3, 3], [1, 3]]}
 SQUARES["edges"] = [[0, 1], [1, 2], [2, 3], [3, 0], [1, 4], [4, 5], [5, 2], [5, 6], [6, 3]]
@@ -217,7 +216,7 @@ def test_a_million_vertices_are_refused_unread(addon, monkeypatch, mode):
     bpy.data.meshes["Cube"].vertices.add(999_992)
     bpy.data.meshes["Cube"].update()
     bpy.ops.object.mode_set(mode=mode)
-    monkeypatch.delattr(Solid, "from_mesh")
+    monkeypatch.delattr("blender_addon.panel.actions.reading.solid_from_mesh")
     for operator in (bpy.ops.msda.recover, bpy.ops.msda.export, bpy.ops.msda.randomize):
         with pytest.raises(RuntimeError, match=r"1,000,000 vertices, and the limit is .*Decimate"):
             operator()

@@ -23,7 +23,7 @@ def test_the_comparison_is_on_the_rays_and_its_numbers_are_the_cores(addon, mode
     bpy.ops.msda.recover()
     assert addon.miss(addon.subject, addon.subject.msda.camera) < 1e-5
     (drawing,) = msda_core.read_drawings(addon.export().folder)
-    recovery = msda_core.recover(drawing, model, backend="torch")
+    recovery = msda_core.recover(drawing, model)
     score = msda_core.score(drawing, recovery)
     assert addon.result.depth_error == pytest.approx(score.depth_error, abs=1e-6)
     assert (addon.result.sda, addon.result.true_sda) == pytest.approx((score.sda, score.true_sda), abs=1e-6)
@@ -31,7 +31,7 @@ def test_the_comparison_is_on_the_rays_and_its_numbers_are_the_cores(addon, mode
 
     # The same error again, from nothing but the two meshes in the scene. The camera looks along y.
     (target,) = addon.comparisons
-    true_depth = addon.points(addon.subject)[drawing.details["truth"]["vertex_ids"], 1]
+    true_depth = addon.points(addon.subject)[drawing.truth.vertex_ids, 1]
     errors = (true_depth - addon.points(target)[:, 1]) / true_depth.std()
     assert np.sqrt(np.mean(errors**2)) == pytest.approx(score.depth_error, abs=1e-4)
     np.testing.assert_allclose(
@@ -45,19 +45,20 @@ def test_the_comparison_is_on_the_rays_and_its_numbers_are_the_cores(addon, mode
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_torch_is_used_unless_numpy_is_preferred_and_both_agree(addon, model):
+def test_numpy_is_used_unless_torch_is_preferred_and_both_agree(addon, model):
     addon.settings.model = model
     bpy.ops.msda.generate(index=1)
     bpy.ops.msda.recover()
-    assert addon.result.backend == "torch"
-    on_torch = addon.points(addon.comparisons[0])
+    assert addon.result.backend == "numpy"
+    on_numpy = addon.points(addon.comparisons[0])
     entry = bpy.context.preferences.addons.new()
     entry.module = recovering.ADDON
-    entry.preferences.backend = "NUMPY"
+    assert entry.preferences.backend == "NUMPY"
+    entry.preferences.backend = "TORCH"
     bpy.ops.msda.recover()
     bpy.context.preferences.addons.remove(entry)
-    assert addon.result.backend == "numpy"
-    np.testing.assert_allclose(addon.points(addon.comparisons[0]), on_torch, atol=5e-3)
+    assert addon.result.backend == "torch"
+    np.testing.assert_allclose(addon.points(addon.comparisons[0]), on_numpy, atol=5e-3)
 
 
 @pytest.mark.parametrize("projection", ["PERSP", "ORTHO"])
@@ -198,7 +199,7 @@ def test_hidden_vertices_and_planes_are_aligned_with_the_visible_ones(distance):
     eye = np.array([0, 0, distance or 0])
     found = eye + (truth - eye) * 1.25 if distance else truth - (0, 0, 1.5)
     image = truth[:3, :2] / (1 - truth[:3, 2:] / distance if distance else 1)
-    drawing = msda_core.Drawing(image, [[0, 2], [1, 2]], distance, details={"truth": {"z": truth[:3, 2]}})
+    drawing = msda_core.Drawing(image, [[0, 2], [1, 2]], distance, truth=msda_core.Truth(truth[:3, 2]))
     mirror = MirrorPlane([1, 0, 0, found[2, 0]], [[0, 1], [2, 2]])
     structure = Structure([], [mirror], [], found[3:].tolist(), [[0, 3]])
     origin = Provenance("made up", 0, False, None, "0")
@@ -238,7 +239,7 @@ def test_an_imported_drawing_is_recovered_on_its_own_rays(addon, tmp_path, with_
     assert addon.miss(addon.subject, addon.subject.msda.camera) < 1e-5
     assert addon.comparisons[0].data.polygons
     drawing = msda_core.read_drawings(path)[1]
-    recovery = msda_core.recover(drawing, "msda", backend="torch")
+    recovery = msda_core.recover(drawing, "msda")
     assert addon.result.sda == recovery.sda
     assert addon.result.depth_error == (
         msda_core.score(drawing, recovery).depth_error if with_truth else None

@@ -36,7 +36,7 @@ def test_the_scene_keeps_every_property_and_recovers_as_before(addon, released):
     assert len(addon.comparisons) == 3
     for target in addon.comparisons:
         before = recovering.result_of(target)
-        recovering.recover(bpy.context, target.msda.source, recovering.choice_of(target))
+        recovering.recover_subject(bpy.context, target.msda.source, recovering.choice_of(target))
         assert recovering.result_of(target).depth_error == pytest.approx(before.depth_error, abs=0.02)
 
     (stimulus,) = (item for item in bpy.data.objects if stage.role(item) == stage.STIMULUS)

@@ -1,10 +1,6 @@
 import csv
 import os
 import shutil
-import subprocess
-import sys
-from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from selenium import webdriver
@@ -13,29 +9,10 @@ from selenium.webdriver.chrome.service import Service
 from msda_core.behaviour.stimuli import StimulusSet
 from msda_core.cli import main
 
-ROOT = Path(__file__).resolve().parents[2]
-EXPORTS = {
-    "paper": "--preset paper",
-    "cuboids": "--preset cuboids --count 120 --min-distance 0",
-    "small": "--preset prisms --count 4 --blocks 2 --views 3 --images --size 160 --degrees 6",
-    "mirrored": "--preset shepard_metzler --count 2",
-}
 CHROMIUM_FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync --window-size=1280,900 --screen-info={1280x900}"
 )
-
-
-@pytest.fixture(scope="session")
-def exports(tmp_path_factory):
-    """Real exports, all made by one Blender process."""
-    folder = tmp_path_factory.mktemp("exports")
-    commands = [
-        [*options.split(), "--out", str(folder / name), "--quiet"] for name, options in EXPORTS.items()
-    ]
-    script = f"from blender_addon.batch import main; raise SystemExit(max(map(main, {commands!r})))"
-    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
-    return SimpleNamespace(**{name: folder / name for name in EXPORTS})
 
 
 @pytest.fixture(scope="session")

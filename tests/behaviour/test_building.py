@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from msda_core.behaviour import jspsych
 from msda_core.behaviour.design import Design
-from msda_core.behaviour.settings import Settings, load_settings
+from msda_core.behaviour.settings_files import load_settings, settings_toml
 from msda_core.errors import MsdaError
 from msda_core.geometry.congruence import same_shape
 
@@ -31,7 +31,7 @@ def altered(exports, tmp_path):
 
 
 def test_the_defaults_are_the_papers(exports):
-    design = Design.of(exports.paper, Settings())
+    design = Design.of(exports.paper, *load_settings(None, {}))
     rows, settings = design.rows(), design.settings
     assert len(rows) == 272 and {row["block"] for row in rows} == set("1234567")
     assert (settings.blank_ms, settings.stimulus_ms, settings.yes_key, settings.no_key) == (
@@ -44,8 +44,10 @@ def test_the_defaults_are_the_papers(exports):
 
 
 def test_foils_can_be_the_different_objects(exports):
-    design = Design.of(exports.mirrored, Settings(pair="foil"))
-    names = [[design.stimuli.object(view) for view in trial[:2]] for trial in design.trials if not trial.same]
+    design = Design.of(exports.mirrored, *load_settings(None, {"pair": "foil"}))
+    names = [
+        list(map(design.stimuli.object, views)) for views, answer in design.trials if answer == "different"
+    ]
     assert len(names) == 32
     assert all(
         first != second and first.removesuffix("-mirror") == second.removesuffix("-mirror")
@@ -58,18 +60,19 @@ def test_the_page_gives_no_answer_away_and_can_be_rebuilt(exports, cli, tmp_path
     assert all(re.fullmatch(r"[0-9a-f]{16}\.png", path.name) for path in (tmp_path / "images").iterdir())
     for path in [tmp_path / "index.html", *tmp_path.rglob("*.js")]:
         assert not re.search(r"prisms|sourceMappingURL|images/\w{16}", path.read_text())
+    assert "de Leeuw" in (tmp_path / "jspsych/LICENSE.txt").read_text("utf-8")
     conditions = read_csv(tmp_path / "conditions.csv")
     assert all(name.isidentifier() for name in conditions[0])
     assert all((tmp_path / row["second_image"]).is_file() for row in conditions)
 
     settings = tmp_path / "settings.toml"
-    assert load_settings(settings, {}) == Settings()
+    assert load_settings(settings, {}) == load_settings(None, {})
     settings.write_text(settings.read_text().replace("Same or different?", "Gleich? 🙂") + "# mine\n")
     assert "has been changed" in cli("experiment", "build", exports.small, "-o", tmp_path, status=2).err
     cli("experiment", "build", exports.small, "-o", tmp_path, "--settings", settings)
     assert "# mine" in settings.read_text() and "Gleich?" in (tmp_path / "design.js").read_text()
     assert read_csv(tmp_path / "conditions.csv") == conditions
-    assert tomllib.loads(load_settings(settings, {}).to_toml())["texts"]["title"] == "Gleich? 🙂"
+    assert tomllib.loads(settings_toml(*load_settings(settings, {})))["texts"]["title"] == "Gleich? 🙂"
 
 
 def twin(objects):
@@ -102,7 +105,7 @@ def test_unusable_designs_are_refused(altered, cli, tmp_path, name, change, caus
     ("text", "cause"),
     [
         ("stimulus_sm = 5", "did you mean 'stimulus_ms'"),
-        ("stimulus_ms = 0.5", "must be like 4000"),
+        ("stimulus_ms = 0.5", "must be a whole number"),
         ("repeats = 0", "1 to 1,000"),
         ("no_key = 'F'", "both 'f'"),
         ("yes_key = 'enter'", "a letter"),

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -9,22 +8,23 @@ from scipy.spatial.transform import Rotation
 from scipy.stats import permutation_test, spearmanr
 
 from msda_core import recover
-from msda_core.behaviour import constancy, observer
-from msda_core.behaviour.agreement import agreements, least_significant_rho, rank_correlation
-from msda_core.behaviour.controls import controls
+from msda_core.behaviour import constancy, controls
+from msda_core.behaviour.agreement import agreements, least_significant_rho, spearman_test
 from msda_core.behaviour.levels import Factor
 from msda_core.behaviour.matching import Wireframe, wireframe_distance
-from msda_core.behaviour.sources import Shapes, Source
+from msda_core.behaviour.observers import ShapeObserver
+from msda_core.behaviour.predictions import LevelValues, Predictions, Study
 from msda_core.behaviour.stimuli import StimulusSet
-from msda_core.behaviour.study import Findings, Measured, Study
-from msda_core.behaviour.trials import design, even_sample
+from msda_core.behaviour.tasks.same_different.settings import SameDifferentSettings
+from msda_core.behaviour.tasks.same_different.task import SameDifferent
+from msda_core.behaviour.tasks.same_different.trials import even_sample, paired_trials
 from msda_core.paper.published import is_paper_set, published
 
 SEEDS = st.integers(0, 10_000)
 
 
 def named_angles(drawing, z):
-    points, ids, angles = drawing.points(z), drawing.details["truth"]["vertex_ids"], {}
+    points, ids, angles = drawing.points(z), drawing.truth.vertex_ids, {}
     for one, other in combinations(map(set, drawing.edges.tolist()), 2):
         for apex in one & other:
             u, v = (points[end] - points[apex] for end in one ^ other)
@@ -52,21 +52,22 @@ def test_the_papers_measure_calls_equally_wrong_views_perfect():
     distances = np.array([2.0, 2, 2, 1, 2, 3])
     objects, blocks = Factor.of("aaabbb"), Factor.of("111111")
     changes = constancy.Changes(distances, distances / 4)
-    by_object = constancy.summarised(changes, objects, objects, "object")
+    by_object = constancy.constancy_measures(changes, objects, objects, "object")
     assert by_object["paper_measure"] == pytest.approx([0, 1])
     assert by_object["rms_angle"] == pytest.approx([0.5, 0.5])
-    assert constancy.summarised(changes, objects, blocks, "block")["paper_measure"] == pytest.approx([0.5])
+    assert constancy.constancy_measures(changes, objects, blocks, "block")["paper_measure"] == pytest.approx(
+        [0.5]
+    )
 
 
 def test_the_paper_has_272_balanced_trials_and_true_angles(paper_set):
-    trials = design(paper_set)
+    trials = list(paired_trials(paper_set, SameDifferentSettings()))
     assert is_paper_set(paper_set) and len(set(trials)) == 272
-    assert sorted(t.second for t in trials if t.same) == sorted(t.second for t in trials if not t.same)
-    for trial in trials:
-        assert paper_set.view(trial.first) == "base" and paper_set.block(trial.first) == paper_set.block(
-            trial.second
-        )
-        assert (paper_set.object(trial.first) == paper_set.object(trial.second)) == trial.same
+    same, different = (sorted(t.views[1] for t in trials if t.answer == a) for a in ("same", "different"))
+    assert same == different
+    for (first, second), answer in trials:
+        assert paper_set.view(first) == "base" and paper_set.block(first) == paper_set.block(second)
+        assert (paper_set.object(first) == paper_set.object(second)) == (answer == "same")
     angles = {paper_set.view(view): paper_set.angle(base, view) for base, view in paper_set.turned}
     assert angles["Y54"] == pytest.approx(54)
     assert angles["Z72"] == pytest.approx(
@@ -101,8 +102,8 @@ def test_shape_distance_needs_no_correspondence_but_sees_a_mirror_image(seed):
 
 def test_only_true_depth_tells_mirror_images_apart(exports):
     stimuli = StimulusSet.read(exports.mirrored)
-    study = Study(stimuli, design(stimuli, "foil"))
-    found = {source.name: study.findings(source) for source in controls.controls(stimuli, 0, 1)}
+    study = Study(stimuli, SameDifferent(), list(paired_trials(stimuli, SameDifferentSettings(pair="foil"))))
+    found = {item.name: item for item in study.predict(controls.control_observers(stimuli, 0, 1))}
     accuracy = {name: item.measures["block", "accuracy"].mean.item() for name, item in found.items()}
     assert accuracy.pop(controls.TRUTH) > 0.85 and accuracy.pop(controls.FOILS) > 0.95
     assert all(0.35 < value < 0.65 for value in accuracy.values()), accuracy
@@ -110,17 +111,20 @@ def test_only_true_depth_tells_mirror_images_apart(exports):
 
 
 def test_the_observer_reads_no_truth(paper_set):
-    depths = Shapes([drawing.true_z() for drawing in paper_set.drawings])
-    pairs = [trial[:2] for trial in design(paper_set)[:16]]
-    bare = StimulusSet([replace(drawing, details={}, id=None) for drawing in paper_set.drawings])
-    assert depths.distances(bare, pairs) == pytest.approx(depths.distances(paper_set, pairs))
+    whole = paper_set.drawings[:12]
+    bare, depths = [drawing.geometry() for drawing in whole], [drawing.true_z() for drawing in whole]
+    first, second = ShapeObserver("whole", whole, depths), ShapeObserver("bare", bare, depths)
+    for view in range(1, 12):
+        assert second.dissimilarity(bare[0], bare[view]) == first.dissimilarity(whole[0], whole[view])
 
 
 def test_the_observers_d_prime_is_the_gap_over_its_noise():
-    same, distances = np.array([True, False, True]), np.array([0.1, 0.2, np.nan])
-    correct = observer.chance_correct(distances, same, noise=0.05)
+    answers, distances = np.array(["same", "different", "same"]), np.array([[0.1], [0.2], [np.nan]])
+    correct = SameDifferent().chance_correct(distances, answers, noise=0.05)
     assert correct == pytest.approx([0.841345, 0.841345, 0.5], abs=1e-6)
-    assert observer.summarised(distances, correct, same, Factor.of("aab"))["d_prime"][0] == pytest.approx(2)
+    assert SameDifferent().observer_measures(distances, correct, answers, Factor.of("aab"))["d_prime"][
+        0
+    ] == pytest.approx(2)
 
 
 def test_untrained_networks_give_real_and_differing_depths(paper_set):
@@ -133,7 +137,7 @@ def test_untrained_networks_give_real_and_differing_depths(paper_set):
 def test_permutation_p_matches_scipy_with_ties(seed):
     rng = np.random.default_rng(seed)
     first, second = rng.permutation([1.0, 1, 2, 3, 4]), rng.normal(size=5)
-    rho, p, _ = rank_correlation(np.append(first, np.nan), np.append(second, 0))
+    rho, p, _ = spearman_test(np.append(first, np.nan), np.append(second, 0))
 
     def size(values):
         return round(abs(np.corrcoef(values, second.argsort().argsort())[0, 1]), 9)
@@ -148,13 +152,13 @@ def test_permutation_p_matches_scipy_with_ties(seed):
 def test_what_few_levels_can_decide():
     assert least_significant_rho(7) == pytest.approx(0.786, abs=1e-3)
     assert np.isnan(least_significant_rho(4))
-    assert np.isnan(rank_correlation(np.array([1e-15, 0, 3e-16]), np.arange(3.0)).rho)
+    assert np.isnan(spearman_test(np.array([1e-15, 0, 3e-16]), np.arange(3.0)).rho)
 
 
 def test_less_change_counts_as_agreement():
     paper = published()
-    theirs = Measured(list(paper["figure_14"]), np.array([list(paper["figure_14"].values())]))
+    theirs = LevelValues(list(paper["figure_14"]), np.array([list(paper["figure_14"].values())]))
     measures = {("block", "paper_measure"): theirs, ("block", "accuracy"): theirs}
-    change, accuracy = agreements([Findings(Source("theirs", None), measures, 0, 0)], paper["people"])
+    change, accuracy = agreements([Predictions("theirs", "", False, 1, measures, 0, 0)], paper["people"])
     assert (change["rho"], accuracy["rho"]) == pytest.approx((0.821, -0.821), abs=1e-3)
     assert change["p"] == pytest.approx(172 / 5040) and change["p_holm"] == pytest.approx(2 * change["p"])

@@ -92,6 +92,9 @@ def test_recoveries_are_reported_with_their_drawings_or_alone(exports, cli, tmp_
     assert "hold no edges" not in page and "no true depth" in page
     assert "is not of drawing" in cli("report", exports.cuboids, recoveries, status=2).err
 
+    shutil.copy(loose, recoveries.with_name("drawings.jsonl"))  # nothing says that these belong together
+    assert "hold no edges" in cli("report", recoveries).out
+
     export = shutil.copytree(exports.cuboids, tmp_path / "export")
     cli("recover", export, "-o", export / "recoveries.jsonl", "--priors", "perpendicular")
     for source in (export, export / "recoveries.jsonl"):

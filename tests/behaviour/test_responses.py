@@ -4,9 +4,10 @@ import io
 import openpyxl
 import pytest
 
-from msda_core.behaviour.responses import Layout
-from msda_core.behaviour.sittings import read_sittings
-from msda_core.behaviour.statistics import exclude_guessers
+from msda_core.behaviour.participants import exclude_guessers
+from msda_core.behaviour.response_files import Layout
+from msda_core.behaviour.response_folders import read_sittings
+from msda_core.behaviour.tasks import TASKS
 from msda_core.errors import MsdaError
 
 HEADER = [
@@ -42,7 +43,7 @@ def read(tmp_path):
     def write_and_read(files, layout=None, **options):
         for name, text in files.items():
             (tmp_path / name).write_text(text, encoding="utf-8", newline="")
-        return read_sittings([tmp_path], layout or Layout(), **options)
+        return read_sittings([tmp_path], layout or Layout(TASKS), **options)
 
     return write_and_read
 
@@ -85,7 +86,7 @@ def test_unfinished_duplicate_and_guessing_participants_are_named(read, cli, tmp
         "typo.csv": text_of(rows_of("typo", "r6")).replace("different", "maybe"),
     }
     sittings, unreadable = read(files)
-    exclude_guessers(sittings)
+    exclude_guessers(sittings, 0.5)
     assert {sitting.origin.participant: sitting.left_out for sitting in sittings} == {
         "007": "",
         "7": "duplicate of 007 (fine (1).csv)",
@@ -131,10 +132,10 @@ def test_psychopy_output_of_our_conditions_needs_no_options(read):
     rows += [[answer, "1", "y", "n", "", key, "p", "001", ""] for answer, key in trials]
     (sitting,), _ = read({"p.csv": text_of(rows, header)})
     assert [trial[:2] for trial in sitting.trials.values()] == [
-        (True, True),
-        (False, True),
-        (False, False),
-        (True, None),
+        ("same", "same"),
+        ("different", "same"),
+        ("different", "different"),
+        ("same", ""),
     ]
 
 

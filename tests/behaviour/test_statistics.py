@@ -10,10 +10,10 @@ from scipy.stats import norm
 from msda_core.behaviour import simulating, statistics
 from msda_core.behaviour.design import Design
 from msda_core.behaviour.levels import Factor
-from msda_core.behaviour.mixed_model import Fit, fit_with_tests
-from msda_core.behaviour.responses import Origin, Response
-from msda_core.behaviour.settings import Settings
-from msda_core.behaviour.sittings import Sitting
+from msda_core.behaviour.mixed_model import LogisticFit, fit_with_tests
+from msda_core.behaviour.settings_files import load_settings
+from msda_core.behaviour.sittings import Origin, Pooled, Response, Sitting
+from msda_core.behaviour.tasks.same_different.analysis import angle_series, detection_by_level
 from msda_core.paper.published import published
 
 GLMER = """
@@ -72,7 +72,10 @@ def test_the_mixed_model_matches_lme4():
 
 
 def test_table_2_follows_from_its_log_likelihoods():
-    whole, without = Fit({}, -3417.652, 15, 5440, 0, True), Fit({}, -3457.394, 9, 5440, 0, True)
+    whole, without = (
+        LogisticFit({}, -3417.652, 15, 5440, 0, True),
+        LogisticFit({}, -3457.394, 9, 5440, 0, True),
+    )
     assert (whole.criteria()["aic"], whole.criteria()["bic"]) == pytest.approx(
         (6865.304, 6964.327), abs=0.002
     )
@@ -94,7 +97,7 @@ def test_one_participant_with_a_perfect_block_gets_plain_logits():
 
 
 def test_the_papers_cut_off_sign_tests_and_figure_9():
-    assert statistics.chance_limit(272) == 150 and round(150 / 272, 2) == 0.55
+    assert statistics.chance_limit(272, 0.5) == 150 and round(150 / 272, 2) == 0.55
     assert statistics.sign_test(np.array([1.0, 2, 0, -1, -1, -1, -1, -1]))["p"] == pytest.approx(
         0.4531, abs=1e-4
     )
@@ -103,19 +106,22 @@ def test_the_papers_cut_off_sign_tests_and_figure_9():
         ("rotation", level): (value, paper["standard_errors"]["rotation"].get(level, np.nan))
         for level, value in paper["people"]["rotation"].items()
     }
-    series = statistics.angle_series(Fit(terms, 0, 0, 0, 0, True), np.full(8, np.nan))
+    series = angle_series(LogisticFit(terms, 0, 0, 0, 0, True), np.full(8, np.nan))
     assert [statistics.regression(x, y)["r_squared"] for _, x, y, _ in series] == pytest.approx(
         [0.95, 0.97], abs=0.01
     )
 
 
 def test_d_prime_is_corrected_for_perfect_scores():
-    answers = [(True, True)] * 8 + [(False, True)] * 2 + [(False, False)] * 6 + [(False, None)]
-    trials = {
-        n: Response(same, yes, "1", "r", None, "", ("", ""), False) for n, (same, yes) in enumerate(answers)
-    }
-    pooled = statistics.Pooled.of([Sitting(Origin("a", "", "", "", "", "", 0), trials=trials)])
-    (row,) = pooled.by_level("block", pooled.block)
+    answers = (
+        [("same", "same")] * 8
+        + [("different", "same")] * 2
+        + [("different", "different")] * 6
+        + [("different", "")]
+    )
+    trials = {n: Response(*given, "1", "r", None, "", ("", ""), False) for n, given in enumerate(answers)}
+    pooled = Pooled.of([Sitting(Origin("same-different", "a", "", "", "", "", "", 0), trials=trials)])
+    (row,) = detection_by_level(pooled, "block", pooled.block)
     hits, false_alarms = norm.ppf([8.5 / 9, 2.5 / 9])
     expected = (3 / 17, hits - false_alarms, -(hits + false_alarms) / 2)
     assert (row["error"], row["d_prime"], row["criterion"]) == pytest.approx(expected)
@@ -150,9 +156,9 @@ def test_simulating_table_1_gives_it_back(exports, cli, tmp_path, read_csv):
 
 
 def test_with_no_effect_power_is_the_false_alarm_rate(exports):
-    design = Design.of(exports.small, Settings())
+    design = Design.of(exports.small, *load_settings(None, {}))
     population = simulating.Population(design, "none", np.full(len(design.trials), 1.5), 0.3)
-    assert all(row["power"] < 0.13 for row in simulating.power(population, 8, 150, 0))
+    assert all(row["power"] < 0.13 for row in simulating.estimate_power(population, 8, 150, 0))
 
 
 def test_a_simulated_observers_model_fits_its_responses_best(exports, cli, tmp_path, read_csv):

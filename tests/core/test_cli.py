@@ -10,7 +10,7 @@ import pytest
 from hulls import box, gem
 from PIL import Image
 
-from msda_core import Drawing, recover, score
+from msda_core import Drawing, Truth, recover, score
 from msda_core.scoring.depth import depth_error
 
 COMMAND = [sys.executable, "-m", "msda_core"]
@@ -151,12 +151,13 @@ def test_evaluate_refuses_recoveries_of_other_drawings(cli, write, drawings, tmp
 
 
 def test_evaluate_counts_what_it_could_not_score(cli, write):
-    flat = replace(box(), details={"truth": {"z": [0.5] * 7}})
-    run = cli("evaluate", write("in.jsonl", [box(), replace(box(), details={}), flat]), "--json")
+    flat = replace(box(), truth=Truth([0.5] * 7))
+    run = cli("evaluate", write("in.jsonl", [box(), replace(box(), truth=None), flat]), "--json")
     assert run.status == 1
     assert json.loads(run.out)["rows"][0].items() >= {"scored": 1, "failed": 2}.items()
 
 
+@pytest.mark.bpy
 @pytest.mark.parametrize("suffix", ["obj", "ply"])
 def test_blender_reads_the_meshes(cli, write, tmp_path, suffix):
     import bpy

@@ -9,7 +9,7 @@ from msda_core.batching.batch import make_batch
 from msda_core.cues.faces import exposure, find_faces
 from msda_core.cues.half_edges import half_edges
 from msda_core.cues.mirrors import UNPAIRED, propose_mirrors
-from msda_core.cues.vanishing import rise, vanishing
+from msda_core.cues.vanishing import rise, vanishing_cues
 from msda_core.models.loading import SHIPPED_WEIGHTS
 
 HOUSE = np.concatenate([CUBE * [1, 1.3, 0.6], [[0, 1.3, 1.5], [0, -0.7, 1.5]]])
@@ -36,7 +36,7 @@ def test_a_boxs_faces_are_found(see_through, count):
 
 def test_vanishing_points_give_each_edges_true_rise():
     batch, half, z = with_truth(box(2))
-    cues, tail, head = vanishing(batch, half), half.at(z, half.tail), half.at(z, half.head)
+    cues, tail, head = vanishing_cues(batch, half), half.at(z, half.tail), half.at(z, half.head)
     assert cues.agreeing.all()
     nearer = rise(batch, half, cues, cues.slant) * (1 - batch.perspective * (tail + head) / 2)
     assert nearer == pytest.approx(head - tail, abs=1e-6)

@@ -8,9 +8,20 @@ from hulls import box, gem, shuffled
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from msda_core import Drawing, DrawingError, Failure, MsdaError, read_drawings, recover, recover_stream, score
+from msda_core import (
+    Drawing,
+    DrawingError,
+    Failure,
+    MsdaError,
+    read_drawings,
+    recover,
+    recover_stream,
+    score,
+    summarise,
+)
 from msda_core.geometry.corners import sda
 from msda_core.models.base import Estimate, Model
+from msda_core.models.batched import BatchedModel, BatchEstimate
 from msda_core.options import MODELS
 
 every_model = pytest.mark.parametrize("model", MODELS)
@@ -58,7 +69,7 @@ def test_neighbours_in_a_batch_change_nothing(model):
 @every_model
 def test_truth_and_names_are_not_read(model):
     drawing = gem(3)
-    lying = replace(drawing, id="other", details={"truth": "nonsense", "object": 1})
+    lying = Drawing.from_json(drawing.to_json() | {"id": "other", "truth": "nonsense", "object": 1})
     assert recover(lying, model).z.tolist() == recover(drawing, model).z.tolist()
 
 
@@ -112,6 +123,7 @@ def test_limits_are_stated():
         {"backend": "jax"},
         {"device": "abacus"},
         {"seed": -1},
+        {"model": "full", "priors": "msda"},
         {"backend": "numpy", "device": "cuda"},
     ],
 )
@@ -121,12 +133,12 @@ def test_bad_options_raise_before_any_drawing_is_read(options):
 
 
 def test_one_singular_drawing_does_not_cost_its_batch():
-    class Fussy(Model):
+    class Fussy(BatchedModel):
         name = "fussy"
 
-        def estimate(self, batch, backend, seed):
+        def estimate_batch(self, batch, backend, seed):
             np.linalg.inv(batch.perspective[:, None, None])
-            return Estimate(0 * batch.origins[..., 0])
+            return BatchEstimate(0 * batch.origins[..., 0])
 
     results = recover_stream([box(0), box(1, distance=None), box(2)], Fussy())
     assert [isinstance(result, Failure) for result in results] == [False, True, False]
@@ -148,3 +160,37 @@ def test_msda_is_as_low_as_scipy_within_the_same_bound(shared, monkeypatch):
             baseline.depth_error(result.z, drawing.to_json())
         )
     assert np.median([result.sda for result in results]) <= np.median(theirs)
+
+
+class Answering(Model):
+    """Gives these answers, and keeps what it was given."""
+
+    name = "answering"
+
+    def __init__(self, *answers):
+        self.answers = answers
+
+    def estimate(self, drawings, backend, seed):
+        self.given = drawings
+        return [answer if isinstance(answer, DrawingError) else Estimate(answer) for answer in self.answers]
+
+
+@pytest.mark.parametrize("distance", [11.0, None])
+def test_a_users_model_works_in_the_callers_order_and_units_without_the_truth(distance):
+    drawing = replace(box(1, distance=distance), object="box", view="R0", extra={"hint": 1})
+    model = Answering(drawing.true_z())
+    result = recover(drawing, model)
+    assert score(drawing, result).depth_error < 1e-12
+    assert (result.id, result.z.mean()) == (drawing.id, pytest.approx(0))
+    geometry = {key: drawing.to_json()[key] for key in ("format", "camera", "vertices", "edges")}
+    assert model.given[0].to_json() == geometry | {"id": None}
+
+
+def test_a_users_bad_answer_costs_that_drawing_alone():
+    z = box().true_z()
+    model = Answering(z[:3], z * np.nan, z + 20, DrawingError("too plain"), z)
+    *failures, good = recover_stream([box()] * 5, model)
+    for failure, cause in zip(failures, ("shape (3,)", "finite", "behind the eye", "too plain"), strict=True):
+        assert cause in failure.message
+    summary = summarise(score(box(), result) for result in (*failures, good))
+    assert (summary["scored"], summary["failed"], summary["depth_error"]) == (1, 4, pytest.approx(0))

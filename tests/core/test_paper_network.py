@@ -12,14 +12,14 @@ from msda_core.io.weights import read_weights
 from msda_core.models.loading import SHIPPED_WEIGHTS
 from msda_core.models.paper import modules
 from msda_core.models.paper.inputs import Inputs, connections_with_hidden
-from msda_core.models.paper.layers import Sizes, padded
+from msda_core.models.paper.layers import PaperSizes, in_slots
 
 TORCH = choose_backend("torch")
 
 
 @pytest.fixture(scope="module")
 def network():
-    network = modules.PaperNetwork(Sizes(), torch.Generator())
+    network = modules.PaperNetwork(PaperSizes(), torch.Generator())
     arrays = read_weights(SHIPPED_WEIGHTS / "paper.npz").arrays
     network.load_state_dict(
         {key: torch.tensor(arrays[key.partition(".")[2]]) for key in network.state_dict()}
@@ -71,7 +71,7 @@ def test_padding_has_no_effect(network):
 
 
 def test_the_reverse_mapping_reads_out_z_in_every_slot(network):
-    z = padded(torch.randn(2, 1, 64, generator=torch.Generator().manual_seed(0)), torch.ones(2, 64), 64)
+    z = in_slots(torch.randn(2, 1, 64, generator=torch.Generator().manual_seed(0)), torch.ones(2, 64), 64)
     torch.testing.assert_close(network.reverse(network.convolutions(z)), z, atol=1e-4, rtol=0)
 
 

@@ -87,11 +87,11 @@ def test_vertices_that_no_prior_bears_on_are_named():
 @pytest.mark.parametrize(
     ("priors", "message"),
     [
-        ("symetry", "did you mean symmetry"),
+        ("symetry", "did you mean 'symmetry'"),
         ("msda=-1", "weight of msda"),
         ("msda=nan", "weight of msda"),
         ("msda=", "weight of msda"),
-        ("msda=0,5", "no prior '5'"),
+        ("msda=0,5", "'5' is unknown"),
         ("msda,msda=2", "twice"),
         ("msda=0", "at least one"),
     ],

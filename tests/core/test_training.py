@@ -1,7 +1,5 @@
-import subprocess
-import sys
+import json
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,11 +7,12 @@ from hulls import box, gem
 
 from msda_core import MsdaError, load_model, recover, recover_stream, train
 from msda_core.io.weights import read_weights, write_weights
+from msda_core.models.full.model import FULL_FEATURES
 from msda_core.models.loading import SHIPPED_WEIGHTS
 from msda_core.training import loop
-from msda_core.training.paper import PaperCourse
+from msda_core.training.paper import PaperLearner
 
-BOXES = [replace(box(seed), details={}) for seed in range(40)]  # with no truth to see
+BOXES = [replace(box(seed), truth=None) for seed in range(40)]  # with no truth to see
 QUICK = {"epochs": 2, "batch_size": 8, "max_vertices": 12}
 
 
@@ -29,7 +28,7 @@ def test_both_paths_of_the_papers_network_learn_without_true_depth(tmp_path):
 
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     train(BOXES, tmp_path / "whole.npz", **QUICK)
-    losses, calls = PaperCourse.losses, iter(range(6))
+    losses, calls = PaperLearner.losses, iter(range(6))
 
     def interrupted(*arguments):
         if next(calls, None) is None:
@@ -38,7 +37,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(loop, "CHECKPOINT_SECONDS", -1)
-        patch.setattr(PaperCourse, "losses", interrupted)
+        patch.setattr(PaperLearner, "losses", interrupted)
         train(BOXES, tmp_path / "w.npz", **QUICK)
     with pytest.raises(MsdaError, match="unfinished run"):
         train(BOXES, tmp_path / "w.npz", **QUICK)
@@ -49,7 +48,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
 
 
 def test_a_network_learns_from_any_priors(tmp_path):
-    drawings = BOXES + [replace(gem(seed), details={}) for seed in range(4)]
+    drawings = BOXES + [replace(gem(seed), truth=None) for seed in range(4)]
     priors = "msda,symmetry=2,planarity,compactness,parallel,perpendicular,equal"
     history = train(drawings, tmp_path / "w.npz", priors=priors, **QUICK | {"epochs": 8})
     assert np.mean(history["priors"][-6:]) < 0.9 * np.mean(history["priors"][:6])
@@ -57,15 +56,12 @@ def test_a_network_learns_from_any_priors(tmp_path):
     assert not load_model(tmp_path / "w.npz").supervised
 
 
-def test_the_full_model_trains_on_an_export(tmp_path, cli):
-    script = Path(__file__).parents[2] / "batch_export.py"
-    options = ["--preset", "creased", "--count", "16", "--quiet", "--out", tmp_path / "set"]
-    subprocess.run([sys.executable, script, *options], check=True)
+def test_the_full_model_trains_on_an_export(tmp_path, cli, exports):
     errors = []
     for epochs in (1, 12):
         out = tmp_path / f"{epochs}.npz"
         run = cli(
-            "train", tmp_path / "set", "--model", "full", "--epochs", epochs, "--batch-size", 16, "-o", out
+            "train", exports.creased, "--model", "full", "--epochs", epochs, "--batch-size", 16, "-o", out
         )
         assert run.status == 0
         model = load_model(out).without("symmetry")
@@ -115,3 +111,24 @@ def test_damaged_weights(tmp_path, write):
     for path in paths:
         with pytest.raises(MsdaError, match=path.name):
             load_model(path)
+
+
+@pytest.mark.parametrize("network", ["paper", "full"])
+def test_weights_name_their_features_and_another_order_is_refused(tmp_path, network):
+    with np.load(SHIPPED_WEIGHTS / f"{network}.npz") as stored:
+        features = json.loads(str(stored["about.json"]))["features"]
+    good = read_weights(SHIPPED_WEIGHTS / f"{network}.npz")
+    for group, (first, second, *rest) in features.items():
+        write_weights(
+            tmp_path / "w.npz",
+            good.arrays,
+            good.about | {"features": features | {group: [second, first, *rest]}},
+        )
+        with pytest.raises(MsdaError, match=f"w.npz.*trained with '{second}' as {group} feature 1"):
+            load_model(tmp_path / "w.npz")
+
+
+def test_the_releases_weights_are_held_to_the_features_that_it_had(released, monkeypatch):
+    monkeypatch.setitem(FULL_FEATURES, "hint", FULL_FEATURES["hint"][::-1])
+    with pytest.raises(MsdaError, match="hint feature 1"):
+        load_model(released / "full.npz")

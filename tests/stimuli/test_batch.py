@@ -21,7 +21,7 @@ from blender_addon.viewing.cameras import read_camera
 from blender_addon.viewing.views import Pose
 from msda_core.errors import MsdaError
 from msda_core.io.export_folder import read_manifest, stream_objects
-from msda_core.io.reading import read_drawings
+from msda_core.io.reading import read_drawings, stream_drawings
 
 SMALL = ["--preset", "cuboids", "--count", 5]
 
@@ -79,7 +79,7 @@ def test_shards_read_as_one_export(export, numbers):
         if number != numbers[-1]:
             with pytest.raises(MsdaError, match="lacks shard"):
                 read_drawings(folder)
-    assert [drawing.to_json() for drawing in read_drawings(folder)] == whole.drawings
+    assert [drawing.to_json() for drawing in stream_drawings(folder)] == whole.drawings
     assert list(stream_objects(folder)) == whole.objects
     assert read_manifest(folder) == whole.manifest
 

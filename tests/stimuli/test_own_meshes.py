@@ -2,14 +2,14 @@ import bpy
 import numpy as np
 import pytest
 
-from blender_addon.export.mesh_files import obj
 from blender_addon.meshes.conversion import solid_from_mesh
 from blender_addon.sets import own_meshes
 from blender_addon.shapes.prisms import Box, Prism
 from blender_addon.shapes.recipes import build_solid
 from msda_core.errors import MsdaError
+from msda_core.io.solid_files import solid_obj
 
-CUBE = obj(build_solid([Box()]))
+CUBE = solid_obj(build_solid([Box()]))
 
 
 def sizes(item):
@@ -45,7 +45,7 @@ def test_one_bad_file_leaves_the_rest(export, tmp_path):
 
 
 def test_a_dense_mesh_gets_its_views_and_a_twin(export, tmp_path):
-    (tmp_path / "rod.obj").write_bytes(obj(build_solid([Prism(32, "regular")])))
+    (tmp_path / "rod.obj").write_bytes(solid_obj(build_solid([Prism(32, "regular")])))
     result = export("--mesh", tmp_path / "rod.obj", "--foils", 1)
     assert ([item["id"] for item in result.objects], len(result.drawings)) == (["rod", "rod-foil1"], 8)
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from blender_addon.presets.files import load_preset, save_preset, shipped_presets
 from blender_addon.shapes.recipes import OPERATIONS
 from msda_core.errors import MsdaError
-from msda_core.settings import parameters
+from msda_core.settings import settings_of
 
 
 @pytest.mark.parametrize("name", shipped_presets())
@@ -32,9 +32,9 @@ def test_a_preset_as_windows_saves_it(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("recipie = []", "Did you mean 'recipe'"),
-        ('recipe = [{op = "symetrize"}]', "Did you mean 'symmetrize'"),
-        ('recipe = [{op = "randomize", ofset = 1}]', r"recipe\[1\] \(randomize\).*Did you mean 'offset'"),
+        ("recipie = []", "did you mean 'recipe'"),
+        ('recipe = [{op = "symetrize"}]', "did you mean 'symmetrize'"),
+        ('recipe = [{op = "randomize", ofset = 1}]', r"recipe\[1\] \(randomize\).*did you mean 'offset'"),
         ('recipe = [{op = "prism", sides = 2}]', "sides must be from 3 to 32"),
         ('recipe = [{op = "prism", sides = 4.5}]', "a whole number"),
         ('recipe = [{op = "box", x = [3, 1]}]', "low end first"),
@@ -55,7 +55,7 @@ def test_a_faulty_preset_is_explained(preset_file, text, message):
 
 
 def test_a_misspelt_preset_name_gets_a_suggestion():
-    with pytest.raises(MsdaError, match="Did you mean 'novel'"):
+    with pytest.raises(MsdaError, match="did you mean 'novel'"):
         load_preset("noval")
 
 
@@ -64,4 +64,4 @@ def test_the_manual_lists_every_preset_operation_and_parameter(pytestconfig):
     listed = {row.split("`")[1]: row for row in rows if row.startswith("| `")}
     assert set(shipped_presets()) <= set(listed)
     for name, kind in OPERATIONS.items():
-        assert [key for key in parameters(kind) if key != "seed" and f"`{key}`" not in listed[name]] == []
+        assert [key for key in settings_of(kind) if key != "seed" and f"`{key}`" not in listed[name]] == []

@@ -91,10 +91,10 @@ def test_a_thin_bar_hides_the_middle_of_an_edge_whose_ends_show(projection):
     bar = CUBE_CORNERS * (0.001, 0.1, 2) + (0.3, -2, 0)
     solid = solid_of([*CUBE_CORNERS, *bar], [*CUBE_FACES, *(np.array(CUBE_FACES) + 8).tolist()])
     drawing = drawing_of(look(solid, projection))
-    ids = np.array(drawing.details["truth"]["vertex_ids"])
+    ids = drawing.truth.vertex_ids
     assert {1, 5} <= set(ids)
     assert [1, 5] not in ids[drawing.edges].tolist()
-    partial = drawing.details["partial_edges"][drawing.details["truth"]["partial_edge_ids"].index([1, 5])]
+    partial = drawing.partial_edges[drawing.truth.partial_edge_ids.tolist().index([1, 5])].to_json()
     assert ids[partial["ends"]].tolist() == [1, 5]
     (_, gap_start), (gap_end, _) = partial["segments"]
     assert 0.0019 < gap_end[0] - gap_start[0] < 0.012
@@ -104,7 +104,7 @@ def test_a_thin_bar_hides_the_middle_of_an_edge_whose_ends_show(projection):
 @pytest.mark.parametrize("rotation", [(0, 0, 0), (90, 0, 0), (90, 180, 270)])
 def test_a_cube_seen_face_on_is_a_square(projection, rotation):
     drawing = drawing_of(look(build_solid([Box()]), projection, rotation))
-    assert (len(drawing.vertices), len(drawing.edges), drawing.details["partial_edges"]) == (4, 4, [])
+    assert (len(drawing.vertices), len(drawing.edges), drawing.partial_edges) == (4, 4, [])
     assert drawing.true_z() == pytest.approx(1)
 
 
@@ -131,7 +131,7 @@ def test_truth_leads_back_to_the_mesh(projection):
     placed[:3, 3] = 0.5, 1, -0.3
     (projected,) = Occluder(solid).look(camera(projection), placed[None])
     drawing = drawing_of(projected)
-    truth = drawing.details["truth"]
+    truth = drawing.truth.to_json()
     matrix = np.array(truth["object_to_view"])
     assert drawing.points(truth["z"]) == pytest.approx(
         solid.vertices[truth["vertex_ids"]] @ matrix[:3, :3].T + matrix[:3, 3]
@@ -144,7 +144,7 @@ def test_the_frame_cuts_edges():
     narrow = replace(camera("orthographic"), window=(-2, 0.5, -2, 2))
     drawing = drawing_of(Occluder(build_solid([Box()])).look(narrow, np.eye(4)[None])[0])
     assert (len(drawing.vertices), len(drawing.edges)) == (2, 1)
-    ends = [edge["segments"][0][1][0] for edge in drawing.details["partial_edges"]]
+    ends = [edge.segments[0, 1, 0] for edge in drawing.partial_edges]
     assert ends == pytest.approx([0.5, 0.5])
 
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from msda_core.errors import MsdaError
 from msda_core.io.export_folder import RECOVERIES
+from msda_core.settings import with_changes
 
 from ...export.job import Job
-from ...export.options import changed
 from ...export.recovering import check_recovery, recovery_steps
 from ...export.running import Export
 from ...export.stages import Progress
@@ -23,7 +23,7 @@ from .cameras import uses_own_camera
 from .generating import chosen_preset, view_name
 from .looking import look_at_mesh, sees_through
 from .paths import resolved
-from .reading import Shape, preset_of, shape_of
+from .reading import SceneShape, preset_of, shape_of
 from .recipe import is_hand_edited, operations_of
 from .recovering import BY_PRIORS, backend, chosen_model
 from .stage import DRAWING, STIMULUS, role, subject
@@ -33,7 +33,7 @@ RECOVERED_AT_ONCE = 8  # drawings, so that Blender soon gets its turn again
 
 
 @dataclass
-class Task:
+class PanelExport:
     """It holds no Blender data, so undo and edits cannot disturb it while it runs."""
 
     export: Export
@@ -51,7 +51,7 @@ class Task:
         return manifest["failures"] + [f"{unrecovered} drawings could not be recovered"] * bool(unrecovered)
 
 
-def export_task(context: Any) -> Task:
+def panel_export(context: Any) -> PanelExport:
     settings = context.scene.msda
     job = _set_job(context) if settings.scope == "SET" else _object_job(context, subject(context))
     job = replace(
@@ -72,16 +72,15 @@ def export_task(context: Any) -> Task:
     export = _in_free_folder(job, resolved(settings.export_folder, "an export folder"))
     if model:
         check_recovery(export, model)
-    return Task(export, model, backend(context))
+    return PanelExport(export, model, backend(context))
 
 
 def _set_job(context: Any) -> Job:
     settings = context.scene.msda
     preset = chosen_preset(settings)
     changes = {"count": preset.count if settings.count == preset.size else settings.count}
-    preset = changed(
-        preset, changes | {"views.see_through": settings.see_through or preset.views.see_through}
-    )
+    changes["views.see_through"] = settings.see_through or preset.views.see_through
+    preset = with_changes(preset, changes, "preset")
     return Job(preset, Path(f"{preset.name}-seed{settings.seed}"), settings.seed)
 
 
@@ -104,7 +103,7 @@ def _object_job(context: Any, item: Any) -> Job:
     return Job(preset, Path(f"{stimulus.id}-{name}"), stimulus.seed, (), stimulus, look.camera, poses)
 
 
-def _named(item: Any, shape: Shape) -> Stimulus:
+def _named(item: Any, shape: SceneShape) -> Stimulus:
     """The recipe is recorded only if it gives this very mesh, and the preset's id only for its object."""
     stimulus = replace(shape.stimulus, id=plain_name(item.name))
     if role(item) != STIMULUS:

@@ -19,14 +19,14 @@ from .cameras import place_camera
 from .looking import DrawingLook
 from .reading import fingerprint
 from .recipe import is_hand_edited
-from .recovering import Choice, recover, recovered
+from .recovering import ModelSelection, recover_subject, recovered
 from .stage import DRAWING, members, new_subject, role, work_on
 
 RADIUS = 1.7  # on the stage, whatever the file's units
 DISTANCE = 11.0  # of an orthographic drawing's camera
 
 
-def import_drawing(context: Any, path: Path, number: int, choice: Choice) -> Any:
+def import_drawing(context: Any, path: Path, number: int, choice: ModelSelection) -> Any:
     """Drawing `number`, from 1, takes the place of the last import and is recovered. Returns its object."""
     drawing = _read(path, number)
     recovered(context, DrawingLook("", drawing, np.eye(4)), choice)  # if it is refused, nothing has changed
@@ -55,7 +55,7 @@ def import_drawing(context: Any, path: Path, number: int, choice: Choice) -> Any
         context, item, SceneCamera(to_world, bool(drawing.distance), (-half, half, -half, half), 1, 1)
     )
     work_on(context, item)
-    recover(context, item, choice)
+    recover_subject(context, item, choice)
     return item
 
 

@@ -13,7 +13,7 @@ from msda_core.geometry.scene_camera import SceneCamera
 
 from ...comparison.faces import seen_faces
 from .cameras import camera_for
-from .reading import Shape, digest, preset_of, shape_key, shape_of, world_matrix
+from .reading import SceneShape, digest, preset_of, shape_key, shape_of, world_matrix
 from .stage import DRAWING, role
 
 
@@ -22,7 +22,7 @@ class MeshLook:
     """Two looks with the same `key` give the same drawing."""
 
     key: str
-    shape: Shape
+    shape: SceneShape
     to_world: Floats
     camera: SceneCamera
     see_through: bool
@@ -34,7 +34,7 @@ class MeshLook:
 
     @property
     def drawing(self) -> Drawing:
-        return drawing_of(self.projected, details={"see_through": self.see_through})
+        return drawing_of(self.projected, see_through=self.see_through)
 
     @property
     def view_to_world(self) -> Floats:

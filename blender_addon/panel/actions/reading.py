@@ -13,7 +13,7 @@ import numpy as np
 
 from msda_core.array_types import Floats
 from msda_core.errors import MsdaError
-from msda_core.settings import parse
+from msda_core.settings import parse_settings
 
 from ...meshes.conversion import check_size, solid_from_mesh
 from ...presets.schema import Preset
@@ -25,7 +25,7 @@ REMEMBERED = 8  # shapes, so that turning an object does not read its mesh again
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class SceneShape:
     """`stretch` (3, 3) is the part of the object's transform that has gone into the solid."""
 
     stimulus: Stimulus
@@ -46,7 +46,7 @@ class Shape:
         return Occluder(self.stimulus.solid)
 
 
-_shapes: dict[str, Shape] = {}
+_shapes: dict[str, SceneShape] = {}
 
 
 def digest(*parts: Any) -> str:
@@ -73,7 +73,7 @@ def preset_of(item: Any) -> Preset | None:
 
 @lru_cache(maxsize=REMEMBERED)
 def parsed_preset(text: str) -> Preset:
-    return parse(Preset, json.loads(text), "preset")
+    return parse_settings(Preset, json.loads(text), "preset")
 
 
 def evaluated(context: Any, item: Any) -> Any:
@@ -99,7 +99,7 @@ def is_read(context: Any, item: Any) -> bool:
     return shape_key(context, item) in _shapes
 
 
-def shape_of(context: Any, item: Any) -> Shape:
+def shape_of(context: Any, item: Any) -> SceneShape:
     """Uneven or negative scale counts as part of the shape."""
     key = shape_key(context, item)
     if key not in _shapes:
@@ -109,7 +109,9 @@ def shape_of(context: Any, item: Any) -> Shape:
         facing = solid.mirrored() if np.linalg.det(stretch) < 0 else solid
         if len(_shapes) >= REMEMBERED:
             del _shapes[next(iter(_shapes))]
-        _shapes[key] = Shape(Stimulus("", facing.with_vertices(solid.vertices @ stretch.T), raw=raw), stretch)
+        _shapes[key] = SceneShape(
+            Stimulus("", facing.with_vertices(solid.vertices @ stretch.T), raw=raw), stretch
+        )
     return _shapes[key]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from msda_core.errors import MsdaError
 from msda_core.geometry.solid import Solid
+from msda_core.io.files import check_replaceable
 
 from ...meshes.conversion import MAX_MESH_VERTICES, write_solid
 from ...presets.files import save_preset
@@ -98,8 +99,7 @@ def rebuild(context: Any, item: Any) -> None:
 
 def save(item: Any, path: Path, vary: bool, overwrite: bool) -> Preset:
     """A preset of this one object, or with `vary` of objects that differ from it in their seeds."""
-    if path.exists() and not overwrite:
-        raise MsdaError(f"{path} exists: choose another name, or tick Replace")
+    check_replaceable(path, overwrite, switch="tick Replace")
     source, name = parsed_preset(item.msda.preset), plain_name(path.stem)
     steps = tuple(map(as_step, operations_of(item)))
     if vary:

@@ -26,7 +26,7 @@ GAP = 1.3  # from one shape to the next beside it, in widths
 
 
 @dataclass(frozen=True)
-class Choice:
+class ModelSelection:
     """`name` is a model's, `BY_PRIORS` or `FROM_FILE`. A subject has one comparison for each name."""
 
     name: str
@@ -39,7 +39,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Result:
+class ComparisonSummary:
     """What the panel says of a comparison."""
 
     model: str
@@ -56,12 +56,12 @@ class Result:
     hidden_vertices: int
 
 
-def chosen_model(settings: Any) -> Choice:
+def chosen_model(settings: Any) -> ModelSelection:
     if settings.model == BY_PRIORS:
         if not (priors := settings.priors.chosen()):
             raise MsdaError("tick at least one prior")
-        return Choice(BY_PRIORS, priors=priors)
-    return Choice(settings.model, weights=settings.weights_file * (settings.model == FROM_FILE))
+        return ModelSelection(BY_PRIORS, priors=priors)
+    return ModelSelection(settings.model, weights=settings.weights_file * (settings.model == FROM_FILE))
 
 
 @cache
@@ -70,21 +70,22 @@ def has_torch() -> bool:
 
 
 def backend(context: Any) -> str:
+    """NumPy is about twice as fast on one drawing, so torch runs only if the preferences ask for it."""
     addon = context.preferences.addons.get(ADDON)
-    return "torch" if has_torch() and not (addon and addon.preferences.backend == "NUMPY") else "numpy"
+    return "torch" if addon and addon.preferences.backend == "TORCH" and has_torch() else "numpy"
 
 
 def comparison_name(item: Any, model: str) -> str:
     return f"{model} on {item.name}"
 
 
-def choice_of(target: Any) -> Choice:
-    return Choice(**json.loads(target.msda.choice))
+def choice_of(target: Any) -> ModelSelection:
+    return ModelSelection(**json.loads(target.msda.choice))
 
 
-def result_of(target: Any) -> Result | None:
+def result_of(target: Any) -> ComparisonSummary | None:
     """None if the last try failed, and then `target.msda.problem` says why."""
-    return None if target.msda.problem else Result(**json.loads(target.msda.result))
+    return None if target.msda.problem else ComparisonSummary(**json.loads(target.msda.result))
 
 
 def is_out_of_date(context: Any, target: Any) -> bool:
@@ -103,7 +104,7 @@ def comparisons_of(scene: Any, item: Any) -> dict[str, Any]:
     return found
 
 
-def recover(context: Any, item: Any, choice: Choice) -> Any:
+def recover_subject(context: Any, item: Any, choice: ModelSelection) -> Any:
     """Makes or updates the comparison, and returns it. If it raises, nothing has changed."""
     start, scene = time.perf_counter(), context.scene
     look = look_at(context, item)
@@ -169,12 +170,12 @@ def remove(scene: Any, item: Any, name: str) -> None:
     arrange(scene, item)
 
 
-def recovered(context: Any, look: Look, choice: Choice) -> tuple[Comparison, Result]:
-    drawing, library = look.drawing, backend(context)
+def recovered(context: Any, look: Look, choice: ModelSelection) -> tuple[Comparison, ComparisonSummary]:
+    drawing, library, model = look.drawing, backend(context), None if choice.priors else choice.model
     if not len(drawing.vertices):
         raise MsdaError("no vertex of the object is in the camera's frame")
     try:
-        recovery = msda_core.recover(drawing, choice.model, priors=choice.priors, backend=library)
+        recovery = msda_core.recover(drawing, model, priors=choice.priors, backend=library)
         faces = look.faces(drawing)
     except msda_core.DrawingError as error:
         raise MsdaError(f"this view cannot be recovered: {error}") from None
@@ -182,9 +183,9 @@ def recovered(context: Any, look: Look, choice: Choice) -> tuple[Comparison, Res
     return comparison, _result(recovery, comparison, library)
 
 
-def _result(recovery: Recovery, comparison: Comparison, library: str) -> Result:
+def _result(recovery: Recovery, comparison: Comparison, library: str) -> ComparisonSummary:
     score, structure = comparison.score, recovery.structure
-    return Result(
+    return ComparisonSummary(
         model=recovery.provenance.model,
         supervised=recovery.provenance.supervised,
         backend=library,
@@ -200,7 +201,7 @@ def _result(recovery: Recovery, comparison: Comparison, library: str) -> Result:
     )
 
 
-def _show(target: Any, look: Look, comparison: Comparison, result: Result, start: float) -> None:
+def _show(target: Any, look: Look, comparison: Comparison, result: ComparisonSummary, start: float) -> None:
     state = target.msda
     target.delta_location = (0, 0, 0)
     objects.write_comparison(target, comparison, look.view_to_world)

@@ -31,10 +31,10 @@ def show_generated(context: Any, item: Any, is_new: bool) -> None:
     if is_new and uses_own_camera(context, item):
         look_from(context, item, "CAMERA")
     elif window := viewport.main_viewport(context):
-        viewport.keep_in_sight(window, _with_comparisons(context, item))
+        viewport.frame_if_out_of_sight(window, _with_comparisons(context, item))
 
 
 def keep_in_sight(context: Any, item: Any) -> None:
     """Unless the viewport is the eye, which must stay where it is."""
     if (window := viewport.main_viewport(context)) and context.scene.msda.eye != "VIEWPORT":
-        viewport.keep_in_sight(window, _with_comparisons(context, item))
+        viewport.frame_if_out_of_sight(window, _with_comparisons(context, item))

@@ -60,7 +60,7 @@ def look_around(viewport: Viewport, camera_to_world: Floats, side: str, items: S
     frame(viewport, items)
 
 
-def keep_in_sight(viewport: Viewport, items: Sequence[Any]) -> None:
+def frame_if_out_of_sight(viewport: Viewport, items: Sequence[Any]) -> None:
     """Frames the objects if the middle of any is off the screen, or under the sidebar."""
     viewport.view.update()
     middles = np.array([[*world_corners(item).mean(0), 1] for item in items])

@@ -6,7 +6,7 @@ from typing import Any
 from bpy.types import Menu, UIList
 
 from msda_core.errors import MsdaError
-from msda_core.settings import parameters
+from msda_core.settings import settings_of
 
 from ...shapes.recipes import OPERATIONS
 from ..actions.generating import PRESET_FILE, chosen_preset
@@ -115,7 +115,7 @@ class MSDA_PT_recipe(Folded):
             warning(form, context, f"The mesh cannot follow: {state.problem}")
         if state.step < len(state.steps):
             step = state.steps[state.step]
-            for name in parameters(OPERATIONS[step.op]):
+            for name in settings_of(OPERATIONS[step.op]):
                 form.prop(getattr(step, step.op), name)
         form.operator("msda.save_preset", text="Save as Preset…", icon="FILE_TICK")
 

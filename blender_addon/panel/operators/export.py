@@ -9,7 +9,7 @@ from typing import Any
 from msda_core.errors import MsdaError
 
 from ...export.stages import Progress
-from ..actions.exporting import Task, export_task
+from ..actions.exporting import PanelExport, panel_export
 from ..actions.viewport import redraw_sidebars
 from .base import SubjectAction
 
@@ -18,15 +18,15 @@ REDRAW = 0.3  # seconds between updates of the progress bar
 
 
 @dataclass
-class Run:
-    task: Task
+class RunningExport:
+    chosen: PanelExport
     steps: Generator[Progress, None, None]
     timer: Any
     progress: Progress
     drawn: float = 0.0
 
 
-running: list[Run] = []  # one at most
+running: list[RunningExport] = []  # one at most
 
 
 def stop(context: Any) -> None:
@@ -53,17 +53,17 @@ class MSDA_OT_export(SubjectAction):
         return None if context.scene.msda.scope == "SET" else super().obstacle(context)
 
     def act(self, context: Any) -> None:
-        task = export_task(context)
-        deque(task.steps(), maxlen=0)
-        self.finish(context, task)
+        chosen = panel_export(context)
+        deque(chosen.steps(), maxlen=0)
+        self.finish(context, chosen)
 
     def invoke(self, context: Any, event: Any) -> Any:
         try:
-            task = export_task(context)
+            chosen = panel_export(context)
         except (MsdaError, OSError) as error:
             return self.refuse(error)
         timer = context.window_manager.event_timer_add(0.001, window=context.window)
-        running.append(Run(task, task.steps(), timer, Progress("Starting", 0, 1)))
+        running.append(RunningExport(chosen, chosen.steps(), timer, Progress("Starting", 0, 1)))
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -84,17 +84,17 @@ class MSDA_OT_export(SubjectAction):
                 stop(context)
         if unfinished:
             return {"PASS_THROUGH"}
-        self.finish(context, run.task)
+        self.finish(context, run.chosen)
         return {"FINISHED"}
 
     def cancel(self, context: Any) -> None:
         stop(context)
 
-    def finish(self, context: Any, task: Task) -> None:
-        manifest, folder = task.export.manifest, task.export.folder.path
+    def finish(self, context: Any, chosen: PanelExport) -> None:
+        manifest, folder = chosen.export.manifest, chosen.export.folder.path
         context.scene.msda.last_export = str(folder)
         drawings = f"{manifest['drawings']:,} drawing{'s' * (manifest['drawings'] != 1)}"
-        if failures := task.failures():
+        if failures := chosen.failures():
             self.report(
                 {"WARNING"}, f"Exported {drawings} to {folder}, with failures. The first: {failures[0]}"
             )
@@ -106,7 +106,7 @@ def progress_text(progress: Progress) -> str:
     return f"{progress.stage} {int(progress.done):,} / {progress.total:,}"
 
 
-def _work(context: Any, run: Run) -> bool:
+def _work(context: Any, run: RunningExport) -> bool:
     """One slice. Returns whether more remains."""
     start = time.monotonic()
     for progress in run.steps:

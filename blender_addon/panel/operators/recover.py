@@ -20,9 +20,9 @@ from .base import Action, SubjectAction
 
 
 class Recovering(SubjectAction):
-    def recover(self, context: Any, choice: recovering.Choice) -> None:
+    def recover(self, context: Any, choice: recovering.ModelSelection) -> None:
         item = subject(context)
-        result = recovering.result_of(recovering.recover(context, item, choice))
+        result = recovering.result_of(recovering.recover_subject(context, item, choice))
         assert result
         self.report({"INFO"}, f"{item.name} by {result.model}. {headline(result)}")
 
@@ -53,7 +53,7 @@ class MSDA_OT_recover_all(Recovering):
         refusals = {}
         for name in MODELS:
             try:
-                self.recover(context, recovering.Choice(name))
+                self.recover(context, recovering.ModelSelection(name))
             except MsdaError as error:
                 refusals[name] = error
         for name, refusal in refusals.items():

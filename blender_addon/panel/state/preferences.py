@@ -14,10 +14,11 @@ class MSDA_preferences(AddonPreferences):
 
     backend: EnumProperty(
         name="Run Models On",
-        items=[
-            ("AUTO", "torch, If Present", "torch where Blender's Python has it, and NumPy otherwise"),
-            ("NUMPY", "NumPy", "The same results, without the wait while torch loads"),
+        items=[  # saved preferences hold these numbers
+            ("NUMPY", "NumPy", "Starts at once, and is about twice as fast on one drawing", 1),
+            ("TORCH", "torch, If Present", "torch where Blender's Python has it, and NumPy otherwise", 0),
         ],
+        default="NUMPY",
     )
 
     def draw(self, context: Any) -> None:

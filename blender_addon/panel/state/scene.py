@@ -10,9 +10,9 @@ from bpy.types import Collection, Object, PropertyGroup
 
 from msda_core.errors import MsdaError
 from msda_core.geometry.rendering import STYLES
+from msda_core.io.solid_files import MESH_FORMATS
 from msda_core.options import DEFAULT_MODEL, MODELS, PRIORS
 
-from ...export.mesh_files import MESH_FORMATS
 from ...presets.files import DEFAULT_PRESET, load_preset, shipped_presets
 from ...presets.schema import MAX_COUNT
 from ...shapes.operation import MAX_SEED
@@ -47,7 +47,7 @@ def _regenerate(context: Any, item: Any) -> None:
 @_with_subject
 def _recover_if_live(context: Any, item: Any) -> None:
     if context.scene.msda.live:
-        recovering.recover(context, item, recovering.chosen_model(context.scene.msda))
+        recovering.recover_subject(context, item, recovering.chosen_model(context.scene.msda))
 
 
 @_with_subject

@@ -44,7 +44,8 @@ function asCsv({ rows }) {
     const text = String(value ?? "");
     return /[",;\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
-  return [Object.keys(rows[0]), ...rows.map(Object.values)].map((row) => `${row.map(cell).join(",")}\r\n`).join("");
+  const columns = [...new Set(rows.flatMap(Object.keys))]; // rows that an earlier version stored may lack some
+  return [columns, ...rows.map((row) => columns.map((name) => row[name]))].map((row) => `${row.map(cell).join(",")}\r\n`).join("");
 }
 
 // A spreadsheet would run a cell that opens with one of these.

@@ -10,10 +10,10 @@ function make(tag, properties = {}, ...children) {
 }
 
 function say(name, values = {}) {
-  const { texts, yes_key, no_key } = DESIGN.settings;
-  const sign = (key) => KEY_SIGNS[key] ?? key.toUpperCase();
-  const known = { yes: sign(yes_key), no: sign(no_key), ...values };
-  return texts[name].replace(/\{(\w+)\}/g, (whole, key) => (Object.hasOwn(known, key) ? known[key] : whole));
+  const keys = Object.entries(DESIGN.settings).filter(([setting]) => setting.endsWith("_key"))
+    .map(([setting, key]) => [setting.replace(/_key$/, ""), KEY_SIGNS[key] ?? key.toUpperCase()]);
+  const known = { ...Object.fromEntries(keys), ...values };
+  return DESIGN.settings.texts[name].replace(/\{(\w+)\}/g, (whole, key) => (Object.hasOwn(known, key) ? known[key] : whole));
 }
 
 const paragraph = (name, values, className = "") => make("p", { className }, say(name, values));

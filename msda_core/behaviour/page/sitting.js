@@ -37,15 +37,15 @@
     return [...practice, ...test];
   }
 
-  function rowOf({ phase, columns }, { yes, rt, onsets, interrupted, size }, calibration) {
-    const [blank, first, gap, second, question] = onsets.map((time) =>
-      tenths(performance.timeOrigin + time - Date.parse(sitting.started)));
-    const response = yes ? "same" : "different";
+  function rowOf({ phase, columns }, { response, rt, onsets, interrupted, size }, calibration) {
+    const onsetColumns = Object.entries(onsets).map(([name, time]) =>
+      [`${name}_onset_ms`, tenths(performance.timeOrigin + time - Date.parse(sitting.started))]);
     return {
-      format: DESIGN.format, participant: asPlainText(sitting.participant), sitting_id: sitting.id, started: sitting.started,
+      format: DESIGN.format, task: DESIGN.task,
+      participant: asPlainText(sitting.participant), sitting_id: sitting.id, started: sitting.started,
       phase, position: sitting.rows.length + 1, ...columns,
-      response, key: yes ? settings.yes_key : settings.no_key, correct: Number(response === columns.answer), rt_ms: tenths(rt),
-      blank_onset_ms: blank, first_onset_ms: first, gap_onset_ms: gap, second_onset_ms: second, question_onset_ms: question,
+      response, key: DESIGN.keys[response], correct: Number(response === columns.answer), rt_ms: tenths(rt),
+      ...Object.fromEntries(onsetColumns),
       interrupted: Number(interrupted), page_load: sitting.loads, distance_cm: calibration.distanceCm,
       pixels_per_cm: tenths(calibration.pixelsPerCm), image_width_px: tenths(size.width * devicePixelRatio),
       image_fits: Number(size.room >= 1),
@@ -87,7 +87,7 @@
         if (place < start) return [];
         const pause = place === start && start > 0 ? "resume" : trial.pause;
         const hooks = { calibration: () => calibration, keep: keep(trial) };
-        return [...(pause ? [textScreen(pause, pause, progress(place))] : []), { type: SameDifferentPlugin, images: trial.images, hooks }];
+        return [...(pause ? [textScreen(pause, pause, progress(place))] : []), { type: TrialPlugin, images: trial.images, hooks }];
       }),
     ];
   }

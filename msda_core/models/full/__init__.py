@@ -1,1 +1,1 @@
-"""`--model full`: a graph network guesses, regularities are tried, and a judge keeps what holds."""
+"""`--model full`: a graph network guesses, hypotheses of regularity are fitted, and a judge picks one."""

@@ -12,8 +12,11 @@ from ...cues.mirrors import UNPAIRED, has_partner
 from ...priors.symmetry import mirror_terms
 from ...solving.problem import Problem
 
-SHARPEST_HINT = 1e-3  # in spreads
-LEAST_VARIANCE = 3e-4  # the network gets no credit for being surer: the solver makes an answer exact
+# In spreads: the least noise that a hint assumes, which keeps its system well conditioned.
+SHARPEST_HINT = 1e-3
+PLANE_DAMPING = 1e-3  # holds the length of a plane's normal, which nothing else fixes
+# Added to every depth's. Exact answers come from the solver, so the network need be no surer.
+LEAST_VARIANCE = 3e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,7 @@ class Belief:
         return Belief(self.mean, self.covariance + floor)
 
     def given(self, hint: "Hint") -> "Belief":
+        """The posterior: this belief times the hint's Gaussian."""
         xp = namespace(self.mean)
         system = diagonal_matrices(xp.ones_like(self.mean)) + self.covariance @ hint.information
         pulled = self.mean[..., None] + self.covariance @ hint.pull[..., None]
@@ -39,7 +43,7 @@ class Belief:
 
 @dataclass(frozen=True, eq=False)
 class Hint:
-    """Mirror planes that hold, linearised: they add the cost zᵀ·information·z − 2·pull·z."""
+    """Mirror planes that hold, as a Gaussian in information form: the cost zᵀ·information·z − 2·pull·z."""
 
     information: Array  # (B, N, N)
     pull: Array  # (B, N)
@@ -54,8 +58,8 @@ def make_hint(batch: Batch, partners: Sequence[Indices], z: Floats, noise: Float
     problem = Problem.build(batch, [mirror_terms(p).weighted(weight) for p in partners], backend, np.float64)
     state = problem.state_at(backend.put(z))
     normal = problem.normal_equations(problem.measure(state))
-    # The planes themselves are free, so they are solved for and removed.
-    free = normal[:, size:-1, size:-1] + diagonal_matrices(xp.ones_like(state[:, size:]) * 1e-3)
+    # The planes' own parameters are marginalised out, by the Schur complement.
+    free = normal[:, size:-1, size:-1] + diagonal_matrices(xp.ones_like(state[:, size:]) * PLANE_DAMPING)
     normal = normal[:, :size] - normal[:, :size, size:-1] @ solve(free, normal[:, size:-1])
     information = normal[..., :size]
     pull = (information @ state[:, :size, None])[..., 0] - normal[..., -1]

@@ -12,21 +12,24 @@ from ...array_types import Mask
 from ...batching.batch import Batch
 from ...cues.mirrors import UNPAIRED
 from .candidates import Candidates
-from .judge import PRIOR_NAMES
+from .judge_features import PRIOR_NAMES
 
 RUNAWAY_DEPTH = 2.5  # in spreads; 99% of true orthographic views are under 2
 SURVIVES_STRETCHING = np.isin(PRIOR_NAMES, ("planarity", "parallel"))
-EXPECTED_ERROR = 0.5
+RUNAWAY_ERROR = 0.5  # the least depth error to expect of such an answer, which is only a guess
 
 
 def kept_compact(batch: Batch, best: Candidates) -> tuple[Candidates, Mask]:
-    """Also says which were changed. Among stretches, V²/S³ of the inertia ellipsoid peaks at one spread."""
-    depth = np.sqrt(batch.mean(best.z**2))
+    """Scales runaway depth to an RMS of one spread, and also says which answers were changed.
+
+    Of all stretches in depth, that one gives the shape's inertia ellipsoid about its greatest V²/S³.
+    """
+    depth, error = np.sqrt(batch.mean(best.z**2)), best.log_median_error
     runaway = (batch.perspective == 0) & (depth[:, 0] > RUNAWAY_DEPTH)
     return replace(
         best,
         z=np.where(runaway[:, None], best.z / depth, best.z),
         partners=np.where(runaway[:, None, None], UNPAIRED, best.partners),
-        held=np.where(runaway[:, None], best.held * SURVIVES_STRETCHING, best.held),
-        error=np.where(runaway, np.maximum(best.error, np.log(EXPECTED_ERROR)), best.error),
+        inliers=np.where(runaway[:, None], best.inliers * SURVIVES_STRETCHING, best.inliers),
+        log_median_error=np.where(runaway, np.maximum(error, np.log(RUNAWAY_ERROR)), error),
     ), runaway

@@ -1,4 +1,4 @@
-"""A batch as the graph network takes it. No feature changes when the drawing is turned, moved or scaled."""
+"""A batch as the graph network takes it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -9,18 +9,20 @@ from ...array_types import Floats
 from ...arrays import Array, Backend, namespace, row_numbers, scatter_sum
 from ...batching.batch import Batch
 from ...cues.half_edges import HalfEdges
-from ...cues.vanishing import Vanishing, rise
-from ...geometry.vectors import cross_2d, dot, lengths
+from ...cues.vanishing import VanishingCues, rise
+from ...geometry.vectors import lengths
 from ...priors.angles import RightAngles
 from ...priors.base import Terms
 from ...priors.edges import EqualEdges, ParallelEdges
 from ...priors.planarity import Planarity
 from ...solving.problem import Problem
+from .half_edge_features import half_edge_features
 
-FEATURE_COUNT = 44
-SHORTEST_EDGE = (
-    1e-12  # padding and coinciding vertices give edges of length 0, and edge_lengths are divided by
-)
+# Padding and coinciding vertices give edges of length 0, and lengths are divided by.
+SHORTEST_EDGE = 1e-12
+SHORT_EDGE_SQUARED = 0.1  # in spreads²: a local prior counts half at an edge this short
+STEEPEST_RISE = 6  # in spreads: a chance vanishing point can ask for any rise
+DIRECTION_SHARPNESS = 40  # in pooling, a half-edge that points 13° away counts a quarter
 # What the network weighs at each half-edge, as places on the path from the previous one to the next.
 LOCAL_PRIORS = (
     (RightAngles(), [2, 1, 3]),
@@ -34,7 +36,7 @@ LOCAL_PRIORS = (
 class Graph:
     """H half-edges and N vertices, on the backend. Padding points at vertex 0 and is masked."""
 
-    features: Array  # (B, H, FEATURE_COUNT)
+    features: Array  # (B, H, features)
     links: Array  # (B, 3, H): twin, next and previous
     pools: Array  # (B, 3H, H): means over a half-edge's tail, its region, and those that point its way
     tail: Array  # (B, H)
@@ -59,6 +61,11 @@ class Graph:
         rows = row_numbers(values)
         return values[rows, self.tail], values[rows, self.head]
 
+    def rise_to_vanishing(self, z: Array) -> Array:
+        """(B, H): what each half-edge's rise must gain, at depths `z`, to point at its vanishing point."""
+        tail, head = self.at_ends(z)
+        return self.vanishing_rise * (1 - self.perspective * (tail + head) / 2) - (head - tail)
+
     def sum_at_tails(self, values: Array) -> Array:
         """From half-edges (B, H) to vertices (B, N)."""
         count, size = self.vertex_mask.shape
@@ -73,27 +80,29 @@ class Graph:
         return sums / (self.sum_at_tails(self.mask)[..., None] + 1e-9)
 
 
-def make_graph(batch: Batch, half: HalfEdges, cues: Vanishing, backend: Backend) -> Graph:
+def make_graph(batch: Batch, half: HalfEdges, cues: VanishingCues, backend: Backend) -> Graph:
     edge_lengths = np.maximum(lengths(half.step), SHORTEST_EDGE)
     direction = half.step / edge_lengths[..., None]
     # An angle at a short edge says little about where its vertices are.
     before, after = half.at(edge_lengths, half.previous), half.at(edge_lengths, half.next)
     sides = np.minimum(before, after)
     levers = np.minimum(edge_lengths, after), np.minimum(edge_lengths, sides), sides, edge_lengths
-    terms = local_terms(half, [half.mask * lever**2 / (lever**2 + 0.1) for lever in levers])
+    terms = local_terms(half, [half.mask * lever**2 / (lever**2 + SHORT_EDGE_SQUARED) for lever in levers])
 
     def double(array: Array) -> Array:
         return backend.put(array.astype(np.float64))
 
     return Graph(
-        features=backend.put(_features(batch, half, cues, edge_lengths, direction).astype(np.float32)),
+        features=backend.put(
+            half_edge_features(batch, half, cues, edge_lengths, direction).astype(np.float32)
+        ),
         links=backend.put(np.stack([half.twin, half.next, half.previous], axis=1)),
         pools=backend.put(_pools(half, direction.astype(np.float32))),
         tail=backend.put(half.tail),
         head=backend.put(half.head),
         mask=double(half.mask),
         length=double(edge_lengths),
-        vanishing_rise=double(rise(batch, half, cues, cues.slant).clip(-6, 6)),
+        vanishing_rise=double(rise(batch, half, cues, cues.slant).clip(-STEEPEST_RISE, STEEPEST_RISE)),
         vertex_mask=double(batch.vertex_mask),
         origins=double(batch.origins),
         rays=double(batch.rays),
@@ -112,59 +121,22 @@ def local_terms(half: HalfEdges, weights: Sequence[Array]) -> list[Terms]:
 
 
 def _pools(half: HalfEdges, direction: Floats) -> Floats:
-    """In place throughout, since for a large drawing this is the largest array."""
+    """Matrices that average over a half-edge's tail, its region, and the half-edges that point its way.
+
+    It works in place throughout, since for a large drawing this is the largest array.
+    """
     count, size = half.mask.shape
     pools = np.empty((count, 3, size, size), dtype=np.float32)
     np.equal(half.tail[:, :, None], half.tail[:, None], out=pools[:, 0], casting="unsafe")
     np.equal(half.region[:, :, None], half.region[:, None], out=pools[:, 1], casting="unsafe")
-    alike = np.matmul(-40 * direction, direction.swapaxes(1, 2), out=pools[:, 2])
-    alike += 41
+    alike = np.matmul(-DIRECTION_SHARPNESS * direction, direction.swapaxes(1, 2), out=pools[:, 2])
+    alike += DIRECTION_SHARPNESS + 1
     np.reciprocal(np.square(alike, out=alike), out=alike)
     pools *= half.mask[:, None, None].astype(np.float32)
     pools /= pools @ np.ones((size, 1), dtype=np.float32) + np.float32(1e-6)
     return pools.reshape(count, 3 * size, size)
 
 
-def _features(
-    batch: Batch, half: HalfEdges, cues: Vanishing, edge_lengths: Floats, direction: Floats
-) -> Floats:
-    start, lean = half.at(batch.xy, half.tail), half.at(batch.rays[..., :2], half.tail).clip(-1, 1)
-    following = half.at(direction, half.next)
-    cosine, sine = dot(direction, following), cross_2d(direction, following)
-    # Turning back along the same edge is a full turn to the right, whichever way rounding tips it.
-    turn = np.where(half.next == half.twin, -np.pi, np.arctan2(sine, cosine))
-    degree = half.at(batch.adjacency().sum(2), half.tail)
-    edge_count = half.mask.sum(1, keepdims=True)
-    best, opposite = cues.direction(cues.slant), cues.direction(cues.opposite_slant)
-    sure = cues.gap < 0.01
-    columns = [
-        np.log(edge_lengths + 0.02) / 2, edge_lengths.clip(0, 5) - 1,
-        dot(start, direction).clip(-4, 4), cross_2d(direction, start).clip(-4, 4),
-        lengths(start).clip(0, 4) - 1.3,
-        5 * dot(lean, direction), 5 * cross_2d(direction, lean),
-        cosine, sine, turn / 2, _smallness(sine),
-        *(half.at(values, half.previous) for values in (cosine, sine, turn / 2)),
-        *(degree == count for count in (1, 2, 3, 4)), degree > 4,
-        *(half.region_size == count for count in (3, 4, 5, 6)), np.log1p(half.region_size.clip(0, 30)) - 2,
-        half.region_area < 1e-9, np.log(np.abs(half.region_area) + 0.01) / 3,
-        half.region == half.at(half.region, half.twin),
-        np.minimum(half.crossings, 2),
-        ((half.crossings > 0).sum(1, keepdims=True) / edge_count * 4).clip(0, 1),
-        np.log(edge_count.clip(0, 200) / 48), 5 * batch.perspective[:, None].clip(0, 0.5),
-        batch.perspective[:, None] == 0,
-        cues.slant * sure, cues.slant, _smallness(cues.gap), cues.support / 2,
-        cues.opposite_slant, cues.opposite_slant != 0, 2 * cues.loose_slant,
-        _smallness(cues.image_gap), np.minimum(cues.image_support, 3) / 2,
-        _smallness(dot(best, half.at(best, half.next))) * sure,
-        _smallness(dot(opposite, half.at(opposite, half.next))),
-        _smallness(dot(opposite, half.at(best, half.next))),
-    ]  # fmt: skip
-    features = np.empty((FEATURE_COUNT, *edge_lengths.shape))
-    for row, column in zip(features, columns, strict=True):
-        row[...] = column
-    return np.ascontiguousarray(features.transpose(1, 2, 0) * half.mask[..., None])
-
-
-def _smallness(values: Floats) -> Floats:
-    """0 for 1, and about 2 for anything that is only rounding."""
-    return np.log(np.abs(values) + 1e-4) / -4.6
+def mean_weights(mask: Array) -> Array:
+    """Weights (B, K) that average over the real items of each drawing."""
+    return mask / mask.sum(1)[:, None]

@@ -7,6 +7,10 @@ from ...cues.mirrors import UNPAIRED
 from ...geometry.vectors import reflected
 
 MOST_GROWTH = 8  # three mirrors at right angles give each vertex this many copies
+# A stretch of the outline fixes a hidden face only if it is clearly bent and nearly flat. These are ratios of
+# its second extent to its first, and of its third to its second.
+LEAST_BEND, MOST_WARP = 0.05, 0.02
+LEAST_DETERMINANT = 0.2  # of three faces' normals: below it, the point where they meet is poorly fixed
 
 
 def mirrored_back(
@@ -42,10 +46,10 @@ def far_corner(points: Floats, outline: list[int], degrees: Indices) -> tuple[Fl
         if len(chain) < 3:
             return None
         _, extents, axes = np.linalg.svd(chain - chain.mean(0))
-        if extents[1] < 0.05 * extents[0] or extents[2] > 0.02 * extents[1]:
+        if extents[1] < LEAST_BEND * extents[0] or extents[2] > MOST_WARP * extents[1]:
             return None
         normals.append(axes[2])
         offsets.append(axes[2] @ chain.mean(0))
-    if abs(np.linalg.det(normals)) < 0.2:
+    if abs(np.linalg.det(normals)) < LEAST_DETERMINANT:
         return None
     return np.linalg.solve(normals, offsets), [outline[place] for place in ends]

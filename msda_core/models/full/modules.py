@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import torch
 
-from ..learned import Learned
+from ..weight_module import WeightModule
 from . import network
 from .belief import Belief, Hint
 from .graph import Graph
 
 
-class GraphNetwork(Learned):
-    def __init__(self, sizes: network.Sizes, generator: torch.Generator) -> None:
+class GraphNetwork(WeightModule):
+    def __init__(self, sizes: network.FullSizes, generator: torch.Generator) -> None:
         super().__init__(network.network_shapes(sizes), generator)
         self.sizes = sizes
 

@@ -11,44 +11,36 @@ from ...geometry.graphs import distinct_edges
 from ...geometry.vectors import lengths, reflected
 from ...priors.symmetry import fitted_planes
 from ...recovery import MirrorPlane, Structure
+from .candidates import NOISE_MARGIN, least_difference
 from .hidden import far_corner, mirrored_back
-from .judge import PRIOR_NAMES
-from .search import Findings
+from .judge_features import PRIOR_NAMES
+from .search import SearchResult
 
 FEWEST_TERMS = 2  # one right angle, say, is no regularity of the shape
-SAME_PLANE = 0.98
+SAME_NORMAL = 0.98  # the cosine, 11°, within which two mirror planes are reported as one
+# In spreads: a mirror image this near a vertex, by the expected error, is that vertex.
+WELD_RANGE = 0.01, 0.2
 
 
-def structures(findings: Findings) -> Iterator[Structure]:
-    best, batch, half = findings.best, findings.batch, findings.half
-    points, see_through = batch.points(best.z), is_see_through(half)
-    mirrors = _mirrors_that_hold(findings, points)
-    shifts = np.column_stack([batch.centre, np.zeros(len(batch))])
-    tolerances = np.clip(4 * best.depth_slack(batch) + 4 * best.noise, 0.01, 0.2)
-    for row, faces in enumerate(find_faces(batch, half, best.z)):
+def structures(found: SearchResult) -> Iterator[Structure]:
+    best, batch = found.best, found.batch
+    points, see_through = batch.points(best.z), is_see_through(found.half)
+    mirrors = _mirrors_that_hold(found, points)
+    tolerances = np.clip(NOISE_MARGIN * (best.vertex_error(batch) + best.noise), *WELD_RANGE)
+    for row, faces in enumerate(find_faces(batch, found.half, best.z)):
         count, (planes, partners) = batch.vertex_mask[row].sum(), mirrors[row]
-        own, edges = points[row, :count], batch.edges[row, batch.edge_mask[row]]
-        held = [
-            name for name, terms in zip(PRIOR_NAMES, best.held[row], strict=True) if terms >= FEWEST_TERMS
-        ]
-        held = ["symmetry"] * bool(len(planes)) + [name for name in held if name != "symmetry"]
-        held += ["compactness"] * bool(findings.compacted[row])
-        whole, all_edges = own, edges
+        priors = _priors_that_hold(found, row, has_mirror=len(planes) > 0)
+        whole, edges = points[row, :count], batch.edges[row, batch.edge_mask[row]]
         if not see_through[row]:
-            whole, all_edges = mirrored_back(own, edges, planes, partners[:, :count], tolerances[row])
-            if len(whole) == count and {"planarity", "parallel"} & set(held):
-                whole, all_edges = _with_far_corner(findings, row, own, all_edges)
+            whole, edges = mirrored_back(whole, edges, planes, partners[:, :count], tolerances[row])
+            if len(whole) == count and {"planarity", "parallel"} & set(priors):
+                whole, edges = _with_far_corner(found, row, whole, edges)
 
+        # From the batch's order and units back to the drawing's.
         names = np.concatenate([batch.order[row, :count], np.arange(count, len(whole))])
-        hidden_edges = (
-            distinct_edges(names[all_edges[len(edges) :]]).tolist()
-            if len(planes) or len(whole) > count
-            else []
-        )
-        drawn = set(map(tuple, np.sort(names[edges]).tolist())) if hidden_edges else set()
-        scale, shift, name_of = batch.spread[row], shifts[row], names.tolist()
+        scale, shift, name_of = batch.spread[row], np.append(batch.centre[row], 0), names.tolist()
         yield Structure(
-            priors=held,
+            priors=priors,
             mirror_planes=[
                 MirrorPlane(
                     [*plane[:3].tolist(), float(plane[3] * scale + plane[:3] @ shift)],
@@ -58,13 +50,27 @@ def structures(findings: Findings) -> Iterator[Structure]:
             ],
             faces=[[name_of[vertex] for vertex in ring] for ring in faces],
             hidden_vertices=(whole[count:] * scale + shift).tolist(),
-            hidden_edges=[edge for edge in hidden_edges if tuple(edge) not in drawn],
+            hidden_edges=_undrawn_edges(names[edges], batch.edge_mask[row].sum()),
         )
 
 
-def _mirrors_that_hold(findings: Findings, points: Floats) -> list[tuple[Floats, Indices]]:
+def _priors_that_hold(found: SearchResult, row: int, has_mirror: bool) -> list[str]:
+    counts = zip(PRIOR_NAMES, found.best.inliers[row], strict=True)
+    others = [name for name, terms in counts if terms >= FEWEST_TERMS and name != "symmetry"]
+    return ["symmetry"] * has_mirror + others + ["compactness"] * bool(found.compacted[row])
+
+
+def _undrawn_edges(edges: Indices, drawn_count: int) -> list[list[int]]:
+    """The distinct edges that are not among the first `drawn_count`."""
+    if len(edges) == drawn_count:
+        return []
+    drawn = set(map(tuple, np.sort(edges[:drawn_count]).tolist()))
+    return [edge for edge in distinct_edges(edges[drawn_count:]).tolist() if tuple(edge) not in drawn]
+
+
+def _mirrors_that_hold(found: SearchResult, points: Floats) -> list[tuple[Floats, Indices]]:
     """For each drawing, the planes and partners of its answer's own mirrors, then of others that fit it."""
-    best, others = findings.best, findings.mirrors
+    best, others = found.best, found.mirrors
     rows = np.concatenate([np.repeat(best.rows, best.partners.shape[1]), others.rows])
     partners = np.concatenate([best.partners.reshape(-1, points.shape[1]), others.partners[:, 0]])
     own = np.arange(len(rows)) < len(rows) - len(others)
@@ -74,22 +80,22 @@ def _mirrors_that_hold(findings: Findings, points: Floats) -> list[tuple[Floats,
     misses = lengths(reflected(points[rows], planes) - points[rows[:, None], partners]) * (
         partners != UNPAIRED
     )
-    fitting = own | (misses.max(1) < 4 * best.noise[rows] + 0.003)
+    fitting = own | (misses.max(1) < least_difference(best.noise[rows]))
     kept: list[list[int]] = [[] for _ in points]
     for index in np.flatnonzero(fitting):
-        if all(abs(planes[index, :3] @ planes[other, :3]) < SAME_PLANE for other in kept[rows[index]]):
+        if all(abs(planes[index, :3] @ planes[other, :3]) < SAME_NORMAL for other in kept[rows[index]]):
             kept[rows[index]].append(index)
     return [(planes[indices], partners[indices]) for indices in kept]
 
 
-def _with_far_corner(findings: Findings, row: int, points: Floats, edges: Indices) -> tuple[Floats, Indices]:
-    batch, half = findings.batch, findings.half
+def _with_far_corner(found: SearchResult, row: int, points: Floats, edges: Indices) -> tuple[Floats, Indices]:
+    batch, half = found.batch, found.half
     degrees = np.bincount(half.tail[row, half.mask[row]], minlength=len(points))
     outline = ring_from(int(half.region_area[row].argmin()), half.tail[row].tolist(), half.next[row].tolist())
-    if (found := far_corner(points, outline, degrees)) is None:
+    if (inferred := far_corner(points, outline, degrees)) is None:
         return points, edges
-    corner, joined = found
-    beyond, before = exposure(batch.take([row]), half.take([row]), findings.best.z[[row]], corner[None, None])
+    corner, joined = inferred
+    beyond, before = exposure(batch.take([row]), half.take([row]), found.best.z[[row]], corner[None, None])
     if beyond.item() > 0 or not -np.inf < before.item() < 0:
         return points, edges
     return np.vstack([points, corner]), np.vstack([edges, [[vertex, len(points)] for vertex in joined]])

@@ -11,8 +11,8 @@ from ...batching.batch import Batch
 from ...batching.convexity import convexity_weights
 from ...geometry.connections import pair_positions
 
-FIRST_Z_SCATTER = 0.1
-COMPLETE_DEGREE = 3
+FIRST_Z_SCATTER = 0.1  # in spreads: the random first depths, small enough to start near flat
+COMPLETE_DEGREE = 3  # a corner of a solid has at least this many edges
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,24 +1,43 @@
 """The maths of the paper's network. Vertices are (B, 3, N) and edges (B, 3, E): x, y and z are channels."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from ...arrays import Array, beside, namespace, row_numbers, zeros
+from ...arrays import Array, array_like, namespace, row_numbers, zeros
 from ...batching.convexity import made_convex
 from ...geometry.connections import vertex_pairs
-from ..network import Parameters, Shapes, dense, dense_shapes, relu
+from ..network import FeatureNames, Parameters, WeightShapes, dense, dense_shapes, relu
 from .inputs import Connections, Inputs
 
 
 @dataclass(frozen=True)
-class Sizes:
+class PaperSizes:
     max_vertices: int = 64
     layers: int = 6
     width: int = 48
 
 
+class VertexFeatures(NamedTuple):
+    """What the first layer reads at each vertex, as channels (B, C, N)."""
+
+    position: Array  # x and y
+    ray_slope: Array  # how x and y change with depth, scaled to about ±1
+    degree: Array  # whether it shows two edges or three
+
+
+class EdgeFeatures(NamedTuple):
+    """What every layer reads at each edge of the shape so far, as channels (B, 3, E)."""
+
+    step: Array
+    direction: Array
+
+
+PAPER_FEATURES: FeatureNames = {"vertex": list(VertexFeatures._fields), "edge": list(EdgeFeatures._fields)}
+
+
 def edge_convolutions(vertices: Array) -> Array:
     """The kernel [1, −1] at dilations 1 to N − 1, joined end to end: every pair, in Algorithm 1's order."""
-    first, second = (beside(vertices, index) for index in vertex_pairs(vertices.shape[-1]))
+    first, second = (array_like(vertices, index) for index in vertex_pairs(vertices.shape[-1]))
     return vertices[..., first] - vertices[..., second]
 
 
@@ -46,7 +65,7 @@ def sda_of_gram(gram: Array, connections: Connections) -> Array:
     return xp.sqrt((deviations**2 * share).sum((1, 2)) + 1e-10)
 
 
-def depth_shapes(sizes: Sizes) -> Shapes:
+def depth_shapes(sizes: PaperSizes) -> WeightShapes:
     shapes = dense_shapes("start", 5, sizes.width)
     for layer in range(sizes.layers):
         shapes |= dense_shapes(f"edge{layer}", 2 * sizes.width + 6, sizes.width)
@@ -66,14 +85,17 @@ def refine_depth(parameters: Parameters, inputs: Inputs, layers: int) -> tuple[A
     tails = relu(xp.concat([incidence, -incidence], axis=1))  # each edge, from either end
     heads = relu(xp.concat([-incidence, incidence], axis=1))
     averaging = tails.swapaxes(1, 2) / tails.sum(1).clip(1, None)[..., None]
-    degree = tails.sum(1)[:, None].clip(None, 3) - 2.5
-    first = xp.concat([inputs.origins[:, :2], 10 * inputs.rays[:, :2], degree], axis=1)
-    features = dense(parameters, "start", first.swapaxes(1, 2))
+    first = VertexFeatures(
+        position=inputs.origins[:, :2],
+        ray_slope=10 * inputs.rays[:, :2],
+        degree=tails.sum(1)[:, None].clip(None, 3) - 2.5,
+    )
+    features = dense(parameters, "start", xp.concat(list(first), axis=1).swapaxes(1, 2))
     raw = inputs.first_z
     for layer in range(layers):
         vertices = _on_rays(_bounded(raw, inputs), inputs)
         edges = connected_edges(edge_convolutions(vertices), inputs.connections)
-        edges = xp.concat([edges, normalised(edges)], axis=1).swapaxes(1, 2)
+        edges = xp.concat(list(EdgeFeatures(step=edges, direction=normalised(edges))), axis=1).swapaxes(1, 2)
         seen = xp.concat([tails @ features, heads @ features, xp.concat([edges, -edges], axis=1)], axis=2)
         around = averaging @ relu(dense(parameters, f"edge{layer}", seen))
         seen = xp.concat([features, around, vertices.swapaxes(1, 2)], axis=2)
@@ -96,7 +118,7 @@ def _on_rays(z: Array, inputs: Inputs) -> Array:
     return inputs.origins + z[:, None] * inputs.rays
 
 
-def hidden_shapes(sizes: Sizes) -> Shapes:
+def hidden_shapes(sizes: PaperSizes) -> WeightShapes:
     return dense_shapes("hidden", sizes.width, 3)
 
 
@@ -106,12 +128,12 @@ def with_hidden_vertices(parameters: Parameters, vertices: Array, features: Arra
     return namespace(vertices).concat([vertices, hidden], axis=2)
 
 
-def reverse_shapes(sizes: Sizes) -> Shapes:
+def reverse_shapes(sizes: PaperSizes) -> WeightShapes:
     slots = sizes.max_vertices
     return {"reverse1_out_weight": (slots * (slots - 1) // 2, slots), "reverse2_weight": (slots, slots)}
 
 
-def padded(vertices: Array, mask: Array, slots: int) -> Array:
+def in_slots(vertices: Array, mask: Array, slots: int) -> Array:
     """(B, C, N) to (B, C, slots), about their mean, which edges cannot show."""
     used = min(slots, vertices.shape[2])
     result = zeros(vertices, (*vertices.shape[:2], slots))

@@ -3,16 +3,16 @@
 import torch
 from torch import Tensor, nn
 
-from ..learned import Learned
+from ..weight_module import WeightModule
 from . import layers
 from .inputs import Connections, Inputs
-from .layers import Sizes
+from .layers import PaperSizes
 
 
-class DepthLayers(Learned):
+class DepthLayers(WeightModule):
     """Sections 1 and 2.2: a first random z, which each layer refines."""
 
-    def __init__(self, sizes: Sizes, generator: torch.Generator) -> None:
+    def __init__(self, sizes: PaperSizes, generator: torch.Generator) -> None:
         super().__init__(layers.depth_shapes(sizes), generator)
         self.layer_count = sizes.layers
 
@@ -20,10 +20,10 @@ class DepthLayers(Learned):
         return layers.refine_depth(self.weights, inputs, self.layer_count)
 
 
-class HiddenVertices(Learned):
+class HiddenVertices(WeightModule):
     """Section 2.1: as many hidden vertices as there are incomplete ones."""
 
-    def __init__(self, sizes: Sizes, generator: torch.Generator) -> None:
+    def __init__(self, sizes: PaperSizes, generator: torch.Generator) -> None:
         super().__init__(layers.hidden_shapes(sizes), generator)
 
     def forward(self, vertices: Tensor, features: Tensor) -> Tensor:
@@ -51,10 +51,10 @@ class GramSDA(nn.Module):
         return layers.sda_of_gram(layers.gram_matrix(layers.normalised(edges)), connections)
 
 
-class ReverseMapping(Learned):
+class ReverseMapping(WeightModule):
     """Section 2.1: fully connected layers from edges back to vertices, through which z is read out."""
 
-    def __init__(self, sizes: Sizes, generator: torch.Generator) -> None:
+    def __init__(self, sizes: PaperSizes, generator: torch.Generator) -> None:
         super().__init__(layers.reverse_shapes(sizes), generator)
 
     def forward(self, pairs: Tensor) -> Tensor:
@@ -64,7 +64,7 @@ class ReverseMapping(Learned):
 class PaperNetwork(nn.Module):
     """Figure 2's two learning paths: `forward` gives the SDA, and `reverse_error` the nested loss."""
 
-    def __init__(self, sizes: Sizes, generator: torch.Generator) -> None:
+    def __init__(self, sizes: PaperSizes, generator: torch.Generator) -> None:
         super().__init__()
         self.sizes = sizes
         self.depth = DepthLayers(sizes, generator)
@@ -82,6 +82,6 @@ class PaperNetwork(nn.Module):
 
     def reverse_error(self, vertices: Tensor, mask: Tensor, slots: Tensor) -> Tensor:
         """Mean squared error in x and y. `slots` shuffles the padded vertices, so that every slot learns."""
-        xy = layers.padded(vertices[:, :2].detach(), mask, self.sizes.max_vertices)
+        xy = layers.in_slots(vertices[:, :2].detach(), mask, self.sizes.max_vertices)
         xy = torch.take_along_dim(xy, slots[:, None], dim=2)
         return ((self.reverse(self.convolutions(xy)) - xy) ** 2).sum() / (2 * mask.sum())

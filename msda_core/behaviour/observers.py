@@ -1,0 +1,106 @@
+"""Observers: each says how unlike two views seem to it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+import numpy as np
+
+from ..array_types import Floats
+from ..arrays import choose_backend
+from ..drawing import Drawing
+from ..recovery import Failure, Recovery
+from ..scoring.runs import ModelRun
+from .constancy import Changes, Depths, SharedCorners
+from .matching import Wireframe, wireframe_distance
+from .stimuli import StimulusSet
+
+
+class Observer(ABC):
+    """A theory of how unlike two views look. Subclass it, and pass instances as `observers`.
+
+    A task turns its dissimilarities into predicted accuracy, by adding noise and applying its decision rule.
+
+    Attributes
+    ----------
+    name : str
+        Names it in reports. Consecutive observers with one name count as repeated simulations of one.
+    description : str
+        Says what it is, in the report's table of sources.
+    is_control : bool
+        Whether it is a baseline that a model must beat, and not a model.
+
+    Examples
+    --------
+    >>> class EdgeCounter(msda_core.Observer):
+    ...     name = "edge counter"
+    ...
+    ...     def dissimilarity(self, first, second):
+    ...         return abs(len(first.edges) - len(second.edges)) / len(first.edges)
+    >>> document = msda_core.make_report("shapes", models=["paper"], observers=[EdgeCounter()])
+    >>> [row["source"] for row in document.table("observer-by-block")][:2]
+    ['paper', 'edge counter']
+    """
+
+    name: str
+    description: str = ""
+    is_control: bool = False
+
+    @abstractmethod
+    def dissimilarity(self, first: Drawing, second: Drawing) -> float:
+        """How unlike two views seem: 0 or more, or NaN if it cannot tell, in which case it guesses.
+
+        It is asked once for each pair of views, in one order only.
+        """
+
+    def changes(self, stimuli: StimulusSet, shared: SharedCorners) -> Changes:
+        """For shape constancy: each turned view against its base view. By default, their dissimilarity."""
+        return Changes.without_angles(dissimilarities(self, stimuli, stimuli.turned))
+
+
+class ShapeObserver(Observer):
+    """It has a 3D shape for each view, and lays one on the other."""
+
+    def __init__(
+        self,
+        name: str,
+        drawings: Sequence[Drawing],
+        depths: Depths,
+        description: str = "depth recovered from each drawing alone",
+        is_control: bool = False,
+    ) -> None:
+        self.name, self.description, self.is_control = name, description, is_control
+        self._depths = dict(zip(drawings, depths, strict=True))
+        self._wireframes: dict[Drawing, Wireframe | None] = {}
+
+    @classmethod
+    def of(cls, run: ModelRun) -> "ShapeObserver":
+        return cls(run.name, run.drawings, depths_of(run.results))
+
+    def dissimilarity(self, first: Drawing, second: Drawing) -> float:
+        one, other = self._wireframe(first), self._wireframe(second)
+        return np.nan if one is None or other is None else wireframe_distance(one, other)
+
+    def changes(self, stimuli: StimulusSet, shared: SharedCorners) -> Changes:
+        return shared.changes([self._depths[drawing] for drawing in stimuli.drawings])
+
+    def _wireframe(self, drawing: Drawing) -> Wireframe | None:
+        if drawing not in self._wireframes:
+            z = self._depths[drawing]
+            self._wireframes[drawing] = None if z is None else Wireframe.seen(drawing, z)
+        return self._wireframes[drawing]
+
+
+def depths_of(results: Iterable[Recovery | Failure]) -> Depths:
+    return [result.z if isinstance(result, Recovery) else None for result in results]
+
+
+def dissimilarities(observer: Observer, stimuli: StimulusSet, pairs: Iterable[tuple[int, int]]) -> Floats:
+    """For pairs of views, of which each distinct one is judged once."""
+
+    @cache
+    def between(first: int, second: int) -> float:
+        return observer.dissimilarity(stimuli.drawings[first], stimuli.drawings[second])
+
+    with choose_backend().one_thread():
+        return np.array([between(*sorted(pair)) for pair in pairs], dtype=np.float64)

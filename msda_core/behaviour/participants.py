@@ -1,0 +1,62 @@
+"""Who is analysed, and the report's section that says so."""
+
+from collections.abc import Mapping, Sequence
+
+from ..document import Notice, Part, Row, Section, Table
+from .levels import natural_order
+from .sittings import Pooled, Sitting
+from .statistics import chance_limit
+from .task import Task
+
+
+def exclude_guessers(sittings: Sequence[Sitting], chance: float) -> None:
+    for sitting in sittings:
+        right = sum(trial.response == trial.answer for trial in sitting.trials.values())
+        if not sitting.left_out and right <= chance_limit(len(sitting.trials), chance):
+            sitting.left_out = "not above chance"
+
+
+def exclusion_notes(sittings: Sequence[Sitting], unreadable: Mapping[str, str]) -> list[str]:
+    """All that an experimenter should know of what was left out."""
+    return [
+        *(f"{name} could not be read: {cause}" for name, cause in unreadable.items()),
+        *(f"{sitting.name} is left out: {sitting.left_out}" for sitting in sittings if sitting.left_out),
+        *(f"{sitting.name}: {remark}" for sitting in sittings for remark in sitting.remarks),
+    ]
+
+
+def participants_section(
+    task: Task, sittings: Sequence[Sitting], unreadable: Mapping[str, str], excluding: bool
+) -> Section:
+    trials = max(len(sitting.trials) for sitting in sittings)
+    limit, used = chance_limit(trials, task.chance), sum(not sitting.left_out for sitting in sittings)
+    order = {name: n for n, name in enumerate(natural_order(s.origin.participant for s in sittings))}
+    rows = [_sitting_row(task, s) for s in sorted(sittings, key=lambda s: order[s.origin.participant])]
+    parts: list[Part] = [
+        f"{used} of {len(sittings)} sittings are analysed. Guessing gives at most {limit} of {trials} right "
+        f"({limit / max(trials, 1):.0%}) in 95% of cases. "
+        + ("A participant needs more than that. " if excluding else "Nobody is excluded for that here. ")
+        + "A trial with no response counts as wrong.",
+        *map(Notice, exclusion_notes(sittings, unreadable)),
+        Table("participants", "Every sitting.", rows),
+    ]
+    if source := sittings[0].origin.simulated:
+        parts.insert(
+            0, Notice(f"These participants are simulated ({source}). No person gave these responses.")
+        )
+    return Section("Participants", parts)
+
+
+def _sitting_row(task: Task, sitting: Sitting) -> Row:
+    trials = sitting.trials.values()
+    row = {"participant": sitting.origin.participant, "analysed": not sitting.left_out, "trials": len(trials)}
+    if trials:
+        pooled = Pooled.of([sitting])
+        row |= {"accuracy": pooled.correct.mean(), **task.participant_measures(pooled)}
+    return row | {
+        "practice_trials": len(sitting.practice),
+        "missed": sum(not trial.response for trial in trials),
+        "interrupted": sum(trial.interrupted for trial in trials),
+        "note": "; ".join(filter(None, [sitting.left_out, *sitting.remarks])),
+        "files": ", ".join(sitting.files),
+    }

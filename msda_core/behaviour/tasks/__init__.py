@@ -1,0 +1,11 @@
+"""The tasks. To add one, give it a folder here with a subclass of `Task`, and list it in `TASKS`."""
+
+from ...settings import known_name
+from ..task import Task
+from .same_different.task import SameDifferent
+
+TASKS: dict[str, Task] = {task.name: task for task in [SameDifferent()]}
+
+
+def task_named(name: str) -> Task:
+    return TASKS[known_name(str(name), TASKS, "task")]

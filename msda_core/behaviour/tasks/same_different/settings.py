@@ -1,0 +1,32 @@
+"""The task's own settings. The defaults are the paper's."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ....settings import setting
+from ...settings import SHARED_TEXTS, ExperimentSettings
+
+TEXTS = {
+    "title": "Same or different?",
+    "instructions": "You will see two pictures, one after the other. The second shows the same object from "
+    "another side, or a different object.\n\nWhen the question appears, press {yes} if they "
+    "were the same object, and {no} if they were not.\n\nPlease keep your distance from the "
+    "screen.",
+    "question": "Are the objects shown the same?",
+    "answers": "{yes} = YES          {no} = NO",
+}
+
+
+@dataclass(frozen=True)
+class SameDifferentSettings(ExperimentSettings):
+    pair: str = setting("block", "Where a different object comes from", choices=("block", "foil"))
+    repeats: int = setting(8, "Same trials for each object; there are as many different ones", 1, 1000)
+    blank_ms: int = setting(1000, "The blank before each object", 0, 60_000)
+    stimulus_ms: int = setting(4000, "How long each object shows", 1, 600_000)
+    yes_key: str = setting("f", "For the same object")
+    no_key: str = setting("j", "For a different object")
+    texts: Mapping[str, str] = field(default_factory=lambda: TEXTS | SHARED_TEXTS)
+
+    @property
+    def trial_seconds(self) -> float:
+        return super().trial_seconds + 2 * (self.blank_ms + self.stimulus_ms) / 1000

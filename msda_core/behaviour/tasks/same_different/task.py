@@ -1,0 +1,64 @@
+"""The task, as the shared code sees it."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from ....array_types import Floats, Labels
+from ....document import Section
+from ...levels import Factor
+from ...sittings import Pooled
+from ...stimuli import StimulusSet
+from ...task import Task, Trial
+from .analysis import mixed_model_section, performance_section
+from .decision import chance_of_yes, observed_detection, predicted_detection
+from .settings import SameDifferentSettings
+from .trials import DIFFERENT, SAME, check_pairable, paired_trials
+
+DEFINING_SETTINGS = ("practice", "shuffle_blocks", "blank_ms", "stimulus_ms", "feedback", "seed")
+
+
+class SameDifferent(Task):
+    name = "same-different"
+    title = "Same or different"
+    view_names = ("first", "second")
+    answer_keys = MappingProxyType({SAME: "yes_key", DIFFERENT: "no_key"})
+    synonyms = MappingProxyType({"yes": SAME, "no": DIFFERENT})
+    settings_class = SameDifferentSettings
+    script = Path(__file__).with_name("trial.js")
+    decision_rule = "It says “same” below one criterion, at which it does so on half of all trials."
+
+    def trials(self, stimuli: StimulusSet, settings: SameDifferentSettings) -> Iterable[Trial]:
+        check_pairable(stimuli, settings)
+        if settings.pair == "block" and (foils := len(stimuli.foil_of)):
+            logging.getLogger(__name__).warning(f"its {foils} foils are left out. --pair foil uses them")
+        return paired_trials(stimuli, settings)
+
+    def chance_correct(self, dissimilarities: Floats, answers: Labels, noise: float) -> Floats:
+        yes = chance_of_yes(dissimilarities[:, 0], noise)
+        return np.where(answers == SAME, yes, 1 - yes)
+
+    def analysis(self, pooled: Pooled) -> list[Section]:
+        return [performance_section(pooled), mixed_model_section(pooled)]
+
+    def as_practice(self, trial: Trial) -> Trial:
+        """Run backwards, so that no test trial is seen beforehand."""
+        return Trial(trial.views[::-1], trial.answer)
+
+    def identity(self, trials: Sequence[Trial], settings: SameDifferentSettings) -> tuple[Any, Any]:
+        """Stored sittings and response files carry the hash of this, so its form must never change."""
+        listed = [[*trial.views, trial.answer == SAME] for trial in trials]
+        return listed, [getattr(settings, name) for name in DEFINING_SETTINGS]
+
+    def observer_measures(
+        self, dissimilarities: Floats, correct: Floats, answers: Labels, factor: Factor
+    ) -> dict[str, Floats]:
+        return predicted_detection(dissimilarities[:, 0], correct, answers == SAME, factor)
+
+    def participant_measures(self, pooled: Pooled) -> dict[str, float]:
+        (d_prime,), (criterion,) = observed_detection(pooled, pooled.participant)
+        return {"d_prime": d_prime, "criterion": criterion}

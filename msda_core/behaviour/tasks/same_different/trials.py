@@ -1,0 +1,70 @@
+"""The trials, for any stimulus set."""
+
+from collections.abc import Iterator
+
+from ....errors import MsdaError
+from ...stimuli import StimulusSet
+from ...task import Trial
+from .settings import SameDifferentSettings
+
+SAME, DIFFERENT = "same", "different"
+
+
+def _groups(stimuli: StimulusSet, pairing: str) -> dict[str, list[str]]:
+    """The objects that are shown against each other: a block without its foils, or an object with its own."""
+    groups: dict[str, list[str]] = {}
+    for name, views in stimuli.views.items():
+        if pairing == "foil":
+            groups.setdefault(stimuli.foil_of.get(name, name), []).append(name)
+        elif name not in stimuli.foil_of:
+            groups.setdefault(stimuli.block(views[0]), []).append(name)
+    return groups
+
+
+def paired_trials(stimuli: StimulusSet, settings: SameDifferentSettings) -> Iterator[Trial]:
+    """Each object `repeats` times against itself, and as often against the others of its group in turn.
+
+    A trial opens with its object's base view. Foils open trials too. So, where objects have equally many
+    views, every image stands in as many "same" as "different" trials, and none predicts the answer. What
+    cannot be paired is left out.
+    """
+    for group in _groups(stimuli, settings.pair).values():
+        usable = [stimuli.views[name] for name in group if len(stimuli.views[name]) > 1]
+        if len(usable) > 1:
+            yield from _trials(usable, settings.repeats)
+
+
+def check_pairable(stimuli: StimulusSet, settings: SameDifferentSettings) -> None:
+    groups = _groups(stimuli, settings.pair)
+    if not groups:
+        raise MsdaError("its drawings name no object and no true pose, so they make no experiment")
+    for name, members in groups.items():
+        if len(members) == 1 and settings.pair == "foil":
+            raise MsdaError(
+                f"{name} has no foil: export with --foils 1 or --mirror-foils, or use --pair block"
+            )
+        if len(members) == 1:
+            raise MsdaError(f"block {name} has one object, {members[0]}, and so none to differ from")
+        for member in members:
+            if len(stimuli.views[member]) == 1:
+                raise MsdaError(
+                    f"{member} has one view, and a trial needs two: export with --views 2 or more"
+                )
+
+
+def _trials(group: list[list[int]], repeats: int) -> Iterator[Trial]:
+    for place, views in enumerate(group):
+        for repeat in range(repeats):
+            other = group[(place + 1 + repeat % (len(group) - 1)) % len(group)]
+            for (_, *turned), answer in ((views, SAME), (other, DIFFERENT)):
+                # Fewer repeats than views are spread over them.
+                step = repeat * len(turned) // repeats if repeats < len(turned) else repeat % len(turned)
+                yield Trial((views[0], turned[step]), answer)
+
+
+def even_sample(trials: list[Trial], most: int) -> list[Trial]:
+    """All the trials of some objects, spread over the set."""
+    opening = list(dict.fromkeys(trial.views[0] for trial in trials))
+    count = min(len(opening), max(1, most * len(opening) // max(len(trials), 1)))
+    kept = {opening[place * len(opening) // count] for place in range(count)}
+    return [trial for trial in trials if trial.views[0] in kept]

@@ -1,0 +1,83 @@
+"""Where to try the regularities of carpentered things. Each term is weighted by how likely it is to hold."""
+
+import numpy as np
+
+from ...array_types import Floats, Indices
+from ...batching.batch import Batch
+from ...cues.faces import is_see_through
+from ...cues.half_edges import HalfEdges
+from ...cues.vanishing import VanishingCues
+from ...geometry.vectors import unit
+from ...priors.angles import EqualAngles
+from ...priors.base import Terms, joined_terms
+from ...priors.edges import EqualEdges, parallel_terms
+from ...priors.planarity import circuit_terms
+from .graph import local_terms
+from .readout import LOCAL_PRIOR_NAMES
+
+LEAST_CHANCE = 0.15  # a less likely term is not worth the risk that it fits by chance
+PARALLEL_COSINE = 0.95  # between two edges of the guess, which is 18°: about the guess's own error
+WEAK_EVIDENCE = 0.5  # the weight of edges that look parallel only in the guess, or in an irregular drawing
+# All edges, or all angles, being equal is rare but decisive, so it is tried on little evidence.
+LEAST_EQUAL_CHANCE, MOST_EQUAL_SDA = 0.02, 0.06
+
+
+def carpentered_terms(
+    batch: Batch, half: HalfEdges, cues: VanishingCues, z: Floats, chances: Floats
+) -> list[Terms]:
+    """Right angles, flat faces and parallel edges. `chances` (B, H, priors) is the network's view of each."""
+    own = np.arange(half.mask.shape[1])
+    turns = half.mask & (half.next != half.twin)
+    bends = turns & (half.previous != half.twin) & (half.region_size > 3)
+    # A quadrilateral's four paths say the same thing, and so do both turns at a vertex with two edges.
+    quad, opens = half.region_size == 4, half.region == own
+    repeated = half.at(half.next, half.at(half.twin, half.next)) == half.twin
+    distinct = (
+        turns & ~(repeated & (own > half.at(half.twin, half.next))),
+        bends & (~quad | opens),
+        bends & (~quad | opens | half.at(opens, half.previous)),
+    )
+    square_chance, flat_chance, parallel_chance, _ = own_chances = chances.transpose(2, 0, 1)
+    weights = [_likely(chance) * wanted for chance, wanted in zip(own_chances, distinct, strict=False)]
+    right, planar, parallel = local_terms(half, weights)
+    by_image = parallel_terms(batch, z, cues.partner, cues.agreeing * 1.0)
+    regular = (np.maximum(square_chance, parallel_chance) * turns).sum(1) / turns.sum(1)
+    partner, cosine = _most_parallel(batch, z)
+    by_guess = parallel_terms(
+        batch, z, partner, (cosine > PARALLEL_COSINE) * _likely(regular)[:, None] * WEAK_EVIDENCE
+    )
+    flat = _likely((flat_chance * bends).max(1)) * is_see_through(half)
+    return [
+        right.packed(),
+        joined_terms([planar, circuit_terms(batch, z, flat > 0).weighted(flat[:, None])]).packed(),
+        joined_terms(
+            [
+                parallel,
+                by_image.weighted(np.where(regular < LEAST_CHANCE, WEAK_EVIDENCE, 1)[:, None]),
+                by_guess,
+            ]
+        ).packed(),
+    ]
+
+
+def uniform_terms(batch: Batch, chances: Floats, sda: Floats) -> list[Terms]:
+    """All edges equal, and all angles equal, where either might be so."""
+    mask = np.concatenate([batch.edge_mask] * 2, axis=1)
+    equal = (chances[..., LOCAL_PRIOR_NAMES.index("equal")] * mask).sum(1) / mask.sum(1) > LEAST_EQUAL_CHANCE
+    return [
+        Terms(EqualEdges(), batch.edges, batch.edge_mask * equal[:, None] * 1.0).packed(),
+        Terms(
+            EqualAngles(), batch.corners, batch.corner_mask * (sda < MOST_EQUAL_SDA)[:, None] * 1.0
+        ).packed(),
+    ]
+
+
+def _likely(chance: Floats) -> Floats:
+    return chance * (chance > LEAST_CHANCE)
+
+
+def _most_parallel(batch: Batch, z: Floats) -> tuple[Indices, Floats]:
+    ends = batch.points(z)[np.arange(len(batch))[:, None, None], batch.edges]
+    directions = unit(ends[:, :, 1] - ends[:, :, 0])
+    cosines = np.abs(directions @ directions.swapaxes(1, 2)) * (1 - np.eye(directions.shape[1]))
+    return cosines.argmax(2), cosines.max(2)

@@ -1,0 +1,203 @@
+"""The evidence that the judge reads for each candidate.
+
+As with the network's features, the constants only scale, and a changed formula needs a new name.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...array_types import Floats, Indices, Mask
+from ...arrays import Array, to_numpy
+from ...batching.batch import Batch
+from ...cues.faces import exposure, is_see_through
+from ...cues.half_edges import HalfEdges
+from ...cues.mirrors import UNPAIRED, has_partner
+from ...cues.vanishing import VanishingCues
+from ...geometry.vectors import dot, reflected, unit
+from ...priors.symmetry import fitted_planes
+from ...solving.robust import RobustSolution
+from ..network import stacked_features
+from .belief import Belief
+from .readout import LOCAL_PRIOR_NAMES
+
+PRIOR_NAMES = ("symmetry", "perpendicular", "planarity", "parallel", "equal", "msda")
+FEATURE_LIMIT = 5  # either way, so that a degenerate fit cannot swamp the rest
+
+
+class DrawingFeatures(NamedTuple):
+    """Of the drawing and the network's guess. Each is (B,)."""
+
+    log_guess_error: Array
+    log_vertex_count: Array
+    is_orthographic: Array
+    is_see_through: Array
+    paired_belief: Array  # the network's view that vertices have mirror partners
+    parallel_share: Array  # of edges that the image shows to be parallel to another
+    log_skew: Array  # of corners that the network calls square: if large, it has misread the shape
+    # The network's mean chance that each local prior holds.
+    perpendicular_chance: Array
+    planarity_chance: Array
+    parallel_chance: Array
+    equal_chance: Array
+
+
+class SolutionFeatures(NamedTuple):
+    """Of a fit: see `RobustSolution`. Each is (M,), and the plain guess has only the first."""
+
+    log_expected_error: Array
+    is_fitted: Array = 0
+    is_exact: Array = 0
+    is_hinted: Array = 0
+    log_redundancy: Array = 0
+    redundancy_per_vertex: Array = 0
+    log_sensitivity: Array = 0
+    log_noise: Array = 0
+    constrained_share: Array = 0
+    log_mahalanobis: Array = 0
+    log_mahalanobis_per_direction: Array = 0
+    information_gain: Array = 0
+    log_shift_from_guess: Array = 0
+    log_shift_from_start: Array = 0
+    log_depth_ratio: Array = 0
+
+
+class MirrorFeatures(NamedTuple):
+    """Of a fit's last mirror. Each is (M,), and all are 0 for a hypothesis without one."""
+
+    plane_count: Array = 0
+    log_paired_count: Array = 0
+    paired_share: Array = 0
+    on_plane_share: Array = 0
+    # Whether the network expected these vertices to be paired, to be on the plane, or either of these.
+    paired_logit: Array = 0
+    on_plane_logit: Array = 0
+    unpaired_logit: Array = 0
+    # An unpaired vertex's mirror image must be hidden, or the drawing would show it.
+    image_beyond_outline: Array = 0
+    image_before_faces: Array = 0
+    exposed_images: Array = 0
+    normal_along_sight: Array = 0
+
+
+JUDGE_FEATURES = (
+    *DrawingFeatures._fields,
+    *SolutionFeatures._fields,
+    *(f"inlier_share_{name}" for name in PRIOR_NAMES),
+    *(f"log_inlier_count_{name}" for name in PRIOR_NAMES),
+    *MirrorFeatures._fields,
+    "vanishing_violations",
+)
+
+
+def judge_features(
+    drawing: Floats,
+    solution: SolutionFeatures,
+    mirror: MirrorFeatures,
+    proposed: Floats,
+    inliers: Floats,
+    violations: Floats,
+) -> Floats:
+    """(M, features), in the order of `JUDGE_FEATURES`.
+
+    `drawing` has each candidate's row of `drawing_features`, `proposed` and `inliers` (M, priors) count its
+    terms, and `violations` (M,) is the share of its edges that miss their vanishing point.
+    """
+    columns = [
+        drawing,
+        stacked_features(solution, violations.shape),
+        inliers / np.maximum(proposed, 1),
+        np.log1p(inliers) / 2,
+        stacked_features(mirror, violations.shape),
+        2 * violations,
+    ]
+    return np.nan_to_num(np.column_stack(columns)).clip(-FEATURE_LIMIT, FEATURE_LIMIT)
+
+
+def drawing_features(
+    batch: Batch, half: HalfEdges, cues: VanishingCues, guess: Belief, chances: Floats, role_logits: Floats
+) -> Floats:
+    """(B, features). `chances` (B, H, local priors) and `role_logits` (B, N, 2) are the network's."""
+    mask, z = half.mask, to_numpy(guess.mean)
+    variance = batch.mean(np.einsum("bii->bi", to_numpy(guess.covariance)))
+    corners = batch.points(z)[np.arange(len(batch))[:, None, None], half.paths[..., 1:]]
+    before, at, after = corners.transpose(2, 0, 1, 3)
+    squareness = chances[..., LOCAL_PRIOR_NAMES.index("perpendicular")] * mask
+    skew = (np.abs(dot(unit(before - at), unit(after - at))) * squareness).sum(1) / (squareness.sum(1) + 1)
+    mean_chances = (chances * mask[..., None]).sum(1) / mask.sum(1, keepdims=True) * 2 - 0.5
+    features = DrawingFeatures(
+        log_guess_error=_logged(np.sqrt(variance / (batch.mean(z**2) + 1e-6))[:, 0], 1e-3) + 1,
+        log_vertex_count=np.log(batch.vertex_mask.sum(1).clip(0, 80) / 16),
+        is_orthographic=batch.perspective == 0,
+        is_see_through=is_see_through(half),
+        paired_belief=batch.mean(np.tanh(role_logits[..., 0] / 2))[:, 0],
+        parallel_share=cues.agreeing.sum(1) / batch.edge_mask.sum(1),
+        log_skew=_logged(skew, 1e-3) + 1,
+        **{f"{name}_chance": column for name, column in zip(LOCAL_PRIOR_NAMES, mean_chances.T, strict=True)},
+    )
+    return stacked_features(features, (len(batch),))
+
+
+def guess_features(expected_error: Floats) -> SolutionFeatures:
+    return SolutionFeatures(log_expected_error=_logged(expected_error, 1e-3) + 1)
+
+
+def solution_features(
+    batch: Batch, solution: RobustSolution, guess: Floats, start: Floats, is_exact: Mask, is_hinted: bool
+) -> SolutionFeatures:
+    """`guess` and `start` (M, N) are the network's depths and those that the fit began at."""
+    z, counts = solution.z, batch.vertex_mask.sum(1)
+    return guess_features(relative_error(batch, z, solution.variance))._replace(
+        is_fitted=1,
+        is_exact=is_exact,
+        is_hinted=is_hinted,
+        log_redundancy=_logged(solution.redundancy, 0.2),
+        redundancy_per_vertex=solution.redundancy / counts,
+        log_sensitivity=_logged(solution.sensitivity / counts, 1e-3),
+        log_noise=_logged(solution.noise, 1e-6) + 2,
+        constrained_share=solution.constrained / counts,
+        log_mahalanobis=_logged(solution.mahalanobis, 0.3),
+        log_mahalanobis_per_direction=_logged(
+            solution.mahalanobis / np.maximum(solution.constrained, 1), 0.05
+        ),
+        information_gain=np.nan_to_num(solution.information_gain) / counts / 3,
+        log_shift_from_guess=_logged(relative_error(batch, guess, (z - guess) ** 2), 3e-3) + 1,
+        log_shift_from_start=_logged(relative_error(batch, z, (z - start) ** 2), 3e-3) + 1,
+        log_depth_ratio=np.log(batch.mean(z**2) / batch.mean(guess**2) + 1e-3)[:, 0].clip(-3, 3),
+    )
+
+
+def mirror_features(
+    batch: Batch, half: HalfEdges, z: Floats, partners: Indices, role_logits: Floats
+) -> MirrorFeatures:
+    """`partners` (M, planes, N) are those of the terms that fit."""
+    plane_count = np.maximum((partners != UNPAIRED).any(2).sum(1), 1)
+    last = partners[np.arange(len(batch)), plane_count - 1]
+    paired, on_plane = has_partner(last), last == np.arange(last.shape[1])
+    unpaired, counts = batch.vertex_mask & (last == UNPAIRED), batch.vertex_mask.sum(1)
+    points = batch.points(z)
+    planes = fitted_planes(points, last)
+    beyond, before = exposure(batch, half, z, reflected(points, planes))
+    return MirrorFeatures(
+        plane_count=plane_count,
+        log_paired_count=np.log1p(paired.sum(1)) - 1,
+        paired_share=paired.sum(1) / counts,
+        on_plane_share=on_plane.sum(1) / counts,
+        paired_logit=(role_logits[..., 0] * paired).sum(1) / (paired.sum(1) + 1) / 3,
+        on_plane_logit=(role_logits[..., 1] * on_plane).sum(1) / (on_plane.sum(1) + 1) / 3,
+        unpaired_logit=(role_logits.max(2) * unpaired).sum(1) / (unpaired.sum(1) + 1) / 3,
+        image_beyond_outline=np.tanh(4 * np.where(unpaired, beyond, -0.3).max(1)),
+        image_before_faces=np.tanh(4 * np.where(unpaired, before, -0.5).max(1)),
+        exposed_images=np.tanh((unpaired & ((beyond > 0.05) | (before > -0.03))).sum(1) / 3),
+        normal_along_sight=np.abs(dot(planes[:, :3], batch.rays[:, 0])).clip(0, 1),
+    )
+
+
+def relative_error(batch: Batch, z: Floats, squared_errors: Floats) -> Floats:
+    """(B,): the RMS of some errors (B, N) over that of the depths `z`, as depth error is scaled."""
+    return np.sqrt((squared_errors * batch.vertex_mask).sum(1) / ((z**2).sum(1) + 1e-6))
+
+
+def _logged(values: Floats, floor: float) -> Floats:
+    """Brings a feature that spans orders of magnitude into about −2 to 2."""
+    return np.log(np.maximum(values, 0) + floor) / 3

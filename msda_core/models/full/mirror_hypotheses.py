@@ -1,0 +1,133 @@
+"""Hypotheses of mirror symmetry: one plane, two together, and with the regularities of carpentered things."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...array_types import Floats, Indices
+from ...batching.batch import Batch
+from ...cues.mirrors import MATCHING_CELLS, UNPAIRED, MirrorProposals, has_partner, propose_mirrors
+from ...priors.base import Terms
+from ...priors.symmetry import mirrored_depths
+from .belief import Belief
+from .candidates import MOST_MIRRORS, Candidates
+from .carpentered_hypotheses import worth_fitting
+from .fitting import Fitter, Hypotheses
+
+
+class MirrorSearch(NamedTuple):
+    planes: int  # that are matched against the drawing
+    image_tolerances: tuple[float, ...]  # in spreads, for each round of matching
+
+
+USUAL_SEARCH = MirrorSearch(12, (0.03, 0.012))  # trusts the guess, and allows for a traced drawing
+WIDE_SEARCH = MirrorSearch(64, (0.004, 0.002))  # doubts the guess, so the image must match closely
+MIRRORS_FITTED = 4  # the best of those planes
+WEAKEST_MIRROR = 0.3  # of the best proposal's score
+LARGE_DRAWING = 256  # vertices. A fit's cost grows with their cube, so above this only the best is fitted
+DOUBTFUL_ERROR = 0.25  # an expected depth error above which the wide search is made too
+# The error of the guess that matching assumes, in spreads. Less misses true pairs; more admits false ones.
+USUAL_ERROR_RANGE, WIDE_ERROR, REFINED_ERROR_RANGE = (0.05, 0.3), 0.7, (0.06, 0.2)
+# Expected errors are optimistic, and more so once a new plane or prior is added.
+ERROR_MARGIN, JOINT_ERROR_MARGIN = 1.5, 2
+SETTLED_ERROR = 1e-3  # an answer that expects no more has every depth fixed, so a mirror can add nothing
+
+
+def fit_single_mirrors(fitter: Fitter, so_far: Candidates) -> Candidates:
+    """The single planes that hold, each drawing's least risky first. `so_far` has its best answer yet."""
+    error = fitter.unconstrained.vertex_error(fitter.batch)
+    error = np.where(so_far.inliers.any(1), np.minimum(error, so_far.expected_error), error)
+    mirrors = _fit_proposals(fitter, so_far.rows, so_far.z, error.clip(*USUAL_ERROR_RANGE), USUAL_SEARCH)
+
+    # A poor guess hides a mirror, so look again and trust the image alone.
+    best = Candidates.joined([so_far, mirrors]).best()
+    rows = np.flatnonzero(best.log_median_error > np.log(DOUBTFUL_ERROR))
+    if len(rows) and so_far.z.shape[1] <= LARGE_DRAWING:
+        again = _fit_proposals(fitter, rows, so_far.z[rows], np.full(len(rows), WIDE_ERROR), WIDE_SEARCH)
+        mirrors = Candidates.joined([mirrors, again])
+
+    mirrors = mirrors.take(np.lexsort((mirrors.log_risk, mirrors.rows)))
+    leader, partners = np.searchsorted(mirrors.rows, mirrors.rows), mirrors.partners[:, 0]
+    repeats_leader = ((partners == partners[leader]) & has_partner(partners)).any(1)
+    return mirrors.take(np.flatnonzero(~repeats_leader | (leader == np.arange(len(leader)))))
+
+
+def refine_mirrors(
+    fitter: Fitter,
+    mirrors: Candidates,
+    so_far: Candidates,
+    carpentered: Sequence[Terms],
+    hinted_belief: Callable[[Candidates], Belief],
+) -> list[Candidates]:
+    """Completes each best mirror, has the network place what it leaves free, and adds `carpentered`."""
+    unsettled = ~so_far.inliers.any(1) | (so_far.expected_error > SETTLED_ERROR)
+    mirrors = mirrors.take(np.flatnonzero(unsettled[mirrors.rows]))
+    if not len(mirrors):
+        return []
+    completed = _completed(fitter, mirrors.best())
+    rows, belief = completed.rows, hinted_belief(completed)
+    first, *others = completed.partners.swapaxes(0, 1)
+    planes = [first, *(partners for partners in others if (partners != UNPAIRED).any())]
+    hinted = fitter.fit(
+        Hypotheses(rows, completed.z, np.zeros(len(rows)), planes, (), belief, is_hinted=True)
+    )
+    if not len(chosen := np.flatnonzero(worth_fitting(carpentered)[rows])):
+        return [completed, hinted]
+    joint = Hypotheses(
+        rows[chosen],
+        hinted.z[chosen],
+        JOINT_ERROR_MARGIN * hinted.expected_error[chosen],
+        mirrors=[partners[chosen] for partners in planes],
+        terms=[item.take(rows[chosen]).packed() for item in carpentered],
+        belief=belief.take(chosen),
+        is_hinted=True,
+    )
+    return [completed, hinted, fitter.fit(joint)]
+
+
+def _propose(batch: Batch, z: Floats, error: Floats, search: MirrorSearch, count: int) -> MirrorProposals:
+    affordable = int(np.clip(MATCHING_CELLS / z.shape[1] ** 2, MIRRORS_FITTED, search.planes))
+    return propose_mirrors(batch, z, error, search.image_tolerances, count, affordable)
+
+
+def _fit_proposals(
+    fitter: Fitter, rows: Indices, z: Floats, error: Floats, search: MirrorSearch
+) -> Candidates:
+    """The proposals that hold, each at the tolerance that gives it the lower risk."""
+    count = MIRRORS_FITTED if z.shape[1] <= LARGE_DRAWING else 1
+    proposals = _propose(fitter.batch.take(rows), z, error, search, count)
+    which, ranks = np.nonzero(proposals.scores > WEAKEST_MIRROR * proposals.scores[:, :1])
+    if not len(which):
+        return fitter.unconstrained.take(which)
+    put, rows, partners = fitter.backend.put, rows[which], proposals.partners[which, ranks]
+    start = mirrored_depths(fitter.batch.take(rows), partners, proposals.planes[which, ranks], z[which])
+    # In perspective a mirror settles the depth reversal, which the network may have got wrong.
+    signs = np.where((start * z[which] * (partners != UNPAIRED)).sum(1, keepdims=True) < 0, -1.0, 1.0)
+    belief = fitter.guess.take(put(rows))
+    belief = Belief(belief.mean * put(signs), belief.covariance)
+    fitted = fitter.fit(Hypotheses(rows, start, ERROR_MARGIN * error[which], [partners], belief=belief))
+    loose, exact = np.where(fitted.holds, fitted.log_risk, np.inf).reshape(2, -1)
+    better = np.arange(len(rows)) + len(rows) * (exact <= loose)
+    return fitted.take(better[np.minimum(loose, exact) < np.inf])
+
+
+def _completed(fitter: Fitter, leaders: Candidates) -> Candidates:
+    """A mirror's own solution is a far better guess, in which its other pairs and a second plane show."""
+    batch, known = fitter.batch.take(leaders.rows), leaders.partners[:, 0]
+    error = (leaders.vertex_error(batch) * ERROR_MARGIN).clip(*REFINED_ERROR_RANGE)
+    proposals = _propose(batch, leaders.z, error, USUAL_SEARCH, MOST_MIRRORS)
+    same = ((proposals.partners == known[:, None]) & has_partner(known)[:, None]).any(2)
+    rows, scores = np.arange(len(known)), proposals.scores
+    fuller, other = proposals.partners[rows, same.argmax(1)], proposals.partners[rows, same.argmin(1)]
+    free = (known == UNPAIRED) & (fuller != UNPAIRED) & (known[rows[:, None], fuller] == UNPAIRED)
+    fuller = np.where(free & same.any(1, keepdims=True), fuller, known)
+    has_other = ~same.all(1) & (scores[rows, same.argmin(1)] > WEAKEST_MIRROR * scores[:, 0])
+    grown, joint = np.flatnonzero((fuller != known).any(1)), np.flatnonzero(has_other)
+    if not len(chosen := np.concatenate([grown, joint])):
+        return leaders
+    planes = [fuller[chosen], np.where(np.arange(len(chosen))[:, None] < len(grown), UNPAIRED, other[chosen])]
+    hypotheses = Hypotheses(
+        leaders.rows[chosen], leaders.z[chosen], JOINT_ERROR_MARGIN * error[chosen], planes
+    )
+    return Candidates.joined([leaders, fitter.fit(hypotheses)]).best()

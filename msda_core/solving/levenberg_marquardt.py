@@ -1,0 +1,61 @@
+"""Levenberg–Marquardt within a bound on depth."""
+
+from ..arrays import Array, diagonal_matrices, namespace, row_numbers, solve, zeros
+from .problem import Problem
+
+FIRST_DAMPING = 0.1
+EASE, STIFFEN = 0.3, 4  # the damping's factor after a step that gains, and after one that does not
+DAMPING_RANGE = (1e-5, 1e3)  # keeps the system solvable in single precision
+# Finished problems are dropped once under this share still run, unless so few that copying costs more.
+REPACK_SHARE, FEWEST_TO_REPACK = 0.7, 16
+HELD = 1e9  # a stiffness that keeps a depth on its bound
+
+
+def minimise(
+    problem: Problem, state: Array, mask: Array, bound: Array, steps: int, tolerance: float
+) -> tuple[Array, Array]:
+    """The states and their costs, after `steps` or once a step gains less than `tolerance` of the cost.
+
+    `mask` (B, N + Q) is 1 for real depths, which stay within ±`bound` (B, 1). Shapes are measured with
+    their mean depth removed, so the bound limits a shape's extent wherever its mean lies.
+    """
+    xp = namespace(state)
+    limit = bound + (1 - mask) * HELD
+    share = mask / mask.sum(1)[:, None]
+
+    def equations_at(moved: Array) -> Array:
+        return problem.normal_equations(problem.measure(moved - (moved * share).sum(1)[:, None] * mask))
+
+    normal = equations_at(state)
+    damping = zeros(state, (len(state), 1)) + FIRST_DAMPING
+    final_state, final_cost = state + 0, normal[:, -1, -1] + 0
+    rows = row_numbers(state)[:, 0]
+    running = xp.ones_like(final_cost) > 0
+    for _ in range(steps):
+        gradient = normal[:, :-1, -1]
+        gradient = gradient - (gradient * share).sum(1)[:, None] * mask
+        held = (xp.abs(state) >= limit) & (gradient * state < 0)
+        matrix = normal[:, :-1, :-1] + diagonal_matrices(damping + xp.astype(held, state.dtype) * HELD)
+        moved = xp.maximum(xp.minimum(state - solve(matrix, gradient[..., None])[..., 0], limit), -limit)
+        moved_normal = equations_at(moved)
+        cost = normal[:, -1, -1]
+        gain = cost - moved_normal[:, -1, -1]
+        better = running & (gain > 0)
+        running = running & ~(xp.abs(gain) <= tolerance * cost + 1e-14)
+        state = xp.where(better[:, None], moved, state)
+        moved_normal[~better] = normal[~better]
+        normal = moved_normal
+        damping = xp.where(better[:, None], damping * EASE, damping * STIFFEN).clip(*DAMPING_RANGE)
+
+        remaining = int(running.sum())
+        if remaining == 0:
+            break
+        if remaining < REPACK_SHARE * len(rows) and len(rows) > FEWEST_TO_REPACK:
+            final_state[rows], final_cost[rows] = state, normal[:, -1, -1]
+            kept = xp.nonzero(running)[0]
+            problem = problem.take(kept)
+            state, normal, damping, rows, running, mask, share, limit = (
+                array[kept] for array in (state, normal, damping, rows, running, mask, share, limit)
+            )
+    final_state[rows], final_cost[rows] = state, normal[:, -1, -1]
+    return final_state, final_cost

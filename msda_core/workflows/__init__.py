@@ -1,0 +1,1 @@
+"""What each command does, as a function. Notes for the user go to the `logging` module."""

@@ -1,0 +1,164 @@
+"""Recoveries and drawings, written in the format that a file's ending names."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from ..cues.faces import faces_of
+from ..drawing import Drawing
+from ..errors import DrawingError
+from ..geometry.graphs import distinct_edges
+from ..io.files import PathName, check_replaceable, json_line, replacing, text_output
+from ..io.meshes import PolygonMesh, obj_text, ply_text
+from ..io.paper_form import paper_form
+from ..io.reading import Unreadable
+from ..recovering import Outcome
+from ..recovery import Recovery
+from ..settings import known_name
+from .tally import Tally, with_progress
+
+MOST_IN_PICTURE = 24
+
+Recovered = Iterator[tuple[Drawing, Recovery]]
+
+
+def save_recoveries(outcomes: Iterable[Outcome], out: PathName | None, *, overwrite: bool = False) -> int:
+    """Write recoveries as `msda_core recover` does: as JSON lines, as meshes, or as a picture.
+
+    Parameters
+    ----------
+    outcomes : iterable of (Drawing, Recovery or Failure)
+        Each drawing with its result, such as ``zip(drawings, recover_stream(drawings))``.
+    out : str, path or None
+        A file ending in .jsonl, .obj or .ply, or in .png, .pdf or .svg for a picture of the first 24. PLY
+        holds one mesh, so several drawings give numbered files. None prints JSON lines.
+    overwrite : bool, default False
+        Without it, the only file that is replaced is an earlier one of recoveries as JSON lines.
+
+    Returns
+    -------
+    int
+        How many drawings failed. They have a line in JSON, and are left out of meshes and pictures.
+
+    Examples
+    --------
+    >>> drawings = msda_core.read_drawings("shapes")
+    >>> msda_core.save_recoveries(zip(drawings, msda_core.recover_stream(drawings)), "shapes.obj")
+    0
+    """
+    path, tally = None if out is None else Path(out), Tally()
+    counted = _counted(with_progress(outcomes), tally)
+    if path is not None and (write := SHAPE_WRITERS.get(path.suffix.lower())):
+        write(_recovered(counted), path, overwrite)
+    else:
+        with text_output(path, overwrite, '{"format":"msda-recovery/') as file:
+            file.writelines(json_line(result.to_json()) for _, result in counted)
+    return tally.failed
+
+
+def save_drawings(
+    drawings: Iterable[Drawing | Unreadable],
+    out: PathName | None,
+    *,
+    form: str | None = None,
+    overwrite: bool = False,
+) -> int:
+    """Write drawings as `msda_core convert` does.
+
+    Parameters
+    ----------
+    drawings : iterable of Drawing or Unreadable
+        From `read_drawings` or `stream_drawings`, or made in Python.
+    out : str, path or None
+        The file to write. None prints them.
+    form : {"jsonl", "paper"}, optional
+        JSON lines, or the paper's vertices and connection vector. The default is "paper" for a .txt file.
+    overwrite : bool, default False
+        Drawings are source data, so no file is replaced without this.
+
+    Returns
+    -------
+    int
+        How many drawings could not be read or written.
+
+    Examples
+    --------
+    >>> msda_core.save_drawings(msda_core.stream_drawings("shapes"), "shapes.txt")
+    0
+    >>> len(msda_core.read_drawings("shapes.txt"))
+    24
+    """
+    path, tally = None if out is None else Path(out), Tally()
+    form = form or ("paper" if path and path.suffix.lower() == ".txt" else "jsonl")
+    as_text = known_name(form, ("jsonl", "paper"), "form") == "paper"
+    with text_output(path, overwrite) as file:
+        for item in with_progress(drawings):
+            try:
+                if isinstance(item, Unreadable):
+                    raise DrawingError(item.message)
+                file.write(paper_form(item) if as_text else json_line(item.to_json()))
+                tally.done += 1
+            except (DrawingError, ValueError) as error:  # JSON has no NaN, which a user's own field may hold
+                tally.fail(item.id, str(error))
+        return tally.finish()
+
+
+def _counted(outcomes: Iterable[Outcome], tally: Tally) -> Iterator[Outcome]:
+    for drawing, result in outcomes:
+        tally.count(result)
+        yield drawing, result
+    tally.finish()
+
+
+def _recovered(outcomes: Iterable[Outcome]) -> Recovered:
+    """A mesh or a picture has no field for an ambiguity, so that is logged."""
+    for drawing, result in outcomes:
+        if isinstance(drawing, Drawing) and isinstance(result, Recovery):
+            if result.ambiguity:
+                logging.getLogger(__name__).warning(f"{result.id} cannot fix its depth: {result.ambiguity}")
+            yield drawing, result
+
+
+def _mesh(drawing: Drawing, recovery: Recovery) -> PolygonMesh:
+    faces = recovery.structure.faces if recovery.structure else faces_of(drawing, recovery.z)
+    edges = distinct_edges(drawing.edges).tolist()
+    return PolygonMesh(recovery.id or "recovery", recovery.points.tolist(), edges, faces)
+
+
+def _write_obj(shapes: Recovered, path: Path, overwrite: bool) -> None:
+    written = 0
+    with text_output(path, overwrite) as file:
+        for drawing, recovery in shapes:
+            file.write(obj_text(_mesh(drawing, recovery), written))
+            written += len(recovery.z)
+
+
+def _write_ply(shapes: Recovered, path: Path, overwrite: bool) -> None:
+    first = list(islice(shapes, 2))
+    for number, (drawing, recovery) in enumerate(chain(first, shapes), 1):
+        with text_output(
+            path.with_stem(f"{path.stem}-{number:04}") if len(first) > 1 else path, overwrite
+        ) as file:
+            file.write(ply_text(_mesh(drawing, recovery)))
+
+
+def _write_picture(shapes: Recovered, path: Path, overwrite: bool) -> None:
+    from ..report.picture import save_picture  # matplotlib is slow to load
+
+    check_replaceable(path, overwrite)
+    first = list(islice(shapes, MOST_IN_PICTURE + 1))
+    if len(first) > MOST_IN_PICTURE:
+        logging.getLogger(__name__).warning(
+            f"a picture holds the first {MOST_IN_PICTURE}; `report` shows all"
+        )
+    items = [(f"{str(result.id)[-34:]}\n{result.projection}", drawing, result) for drawing, result in first]
+    with replacing(path) as scratch:
+        save_picture(items[:MOST_IN_PICTURE], scratch)
+
+
+SHAPE_WRITERS = {
+    ".obj": _write_obj,
+    ".ply": _write_ply,
+    **dict.fromkeys((".png", ".pdf", ".svg"), _write_picture),
+}

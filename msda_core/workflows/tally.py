@@ -1,0 +1,57 @@
+"""Counts the items that a command has done and failed, and shows its progress."""
+
+import logging
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from ..errors import MsdaError
+from ..recovery import Failure, Recovery
+
+MOST_MESSAGES = 20
+
+Item = TypeVar("Item")
+
+
+@dataclass
+class Tally:
+    done: int = 0
+    failed: int = 0
+    messages: list[str] = field(default_factory=list)
+
+    def fail(self, name: str | None, message: str) -> None:
+        self.failed += 1
+        if self.failed <= MOST_MESSAGES:
+            self.messages.append(message if f"{name}:" in message else f"{name}: {message}")
+
+    def count(self, result: Recovery | Failure) -> None:
+        if isinstance(result, Failure):
+            self.fail(result.id, result.message)
+        else:
+            self.done += 1
+
+    def finish(self) -> int:
+        """Logs the first failures, and returns how many there were. Raises if there was nothing else.
+
+        Call it before the output is closed, so that errors alone never replace an earlier result.
+        """
+        if not self.done and self.failed == 1:
+            raise MsdaError(self.messages[0])
+        warn = logging.getLogger(__name__).warning
+        for message in self.messages:
+            warn(message)
+        if not self.done:
+            raise MsdaError("no drawing could be used")
+        if self.failed:
+            warn(f"{self.failed:,} of {self.done + self.failed:,} failed")
+        return self.failed
+
+
+def with_progress(items: Iterable[Item]) -> Iterable[Item]:
+    """A terminal gets a counter, once the work has taken two seconds."""
+    if not sys.stderr.isatty():
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, unit=" drawings", delay=2, leave=False)

@@ -1,0 +1,1 @@
+"""The shipped presets. They are a package so that a checkout, a wheel and the extension find them alike."""
