@@ -3,7 +3,7 @@
 import io
 import pickle
 import pickletools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,15 @@ from ..truth import Truth
 from .paper_form import MAX_PAPER_FORM_VERTICES
 
 EYE = np.array([7.481, -6.508, 5.344])  # Blender 2.79's default camera, aimed at the origin with Z up
-ITEMS_IN_VIEW = 5
+ITEMS_IN_VIEW = 5  # coordinates, connections, degrees, angles and a name
+MOST_OPCODES = 1_000_000  # each is checked before loading; the authors' largest file has under 10,000
+MOST_ARRAY_VALUES = 4_000_000  # twice the connection vector of the paper's form at its largest
 NUMPY_NAMES = ("_reconstruct", "ndarray", "dtype", "scalar")
 NUMBER_TYPES = ("f8", "f4", "i8", "i4", "i2", "i1", "u1", "b1")
 
 
-def read_pickle(path: Path) -> Iterator[Drawing | DrawingError]:
+def read_pickle(path: Path, name: str) -> Iterator[Drawing | DrawingError]:
+    """The file shows one object, which gets the `name`."""
     content = load_arrays_only(path)
     if not isinstance(content, list) or not content:
         raise MsdaError("it is no list of views")
@@ -33,7 +36,7 @@ def read_pickle(path: Path) -> Iterator[Drawing | DrawingError]:
     )
     for number, view in enumerate(views, 1):
         try:
-            yield _drawing(view, f"{path.stem}/{number}", path.stem)
+            yield _drawing(view, f"{name}/{number}", name)
         except DrawingError as error:
             yield error
         except (TypeError, ValueError, LookupError, OverflowError):
@@ -44,7 +47,9 @@ def load_arrays_only(path: Path) -> Any:
     """Lists, text and numbers as they are, and inert records that `as_array` reads."""
     data = path.read_bytes()
     try:
-        for code, argument, _ in pickletools.genops(data):
+        for count, (code, argument, _) in enumerate(pickletools.genops(data)):
+            if count >= MOST_OPCODES:
+                raise MsdaError(f"it is over the limit of {MOST_OPCODES:,} items for a pickle")
             if code.name.endswith("PUT") and isinstance(argument, int) and argument > len(data):
                 raise ValueError("it reserves more memory than it could use")
         return _ArraysOnly(io.BytesIO(data), encoding="latin1").load()
@@ -65,11 +70,13 @@ def as_array(item: Any) -> Floats:
     """From a number, an array, a list of numbers, or up to three lists or arrays."""
     if isinstance(item, list | tuple):
         if len(item) > 3:
-            return np.array([_plain_array(part).item() for part in item])
-        return np.array(
-            [[*map(_plain_array, row)] if isinstance(row, list) else _plain_array(row) for row in item]
-        )
+            return _numbers(item)
+        return np.array([_numbers(row) if isinstance(row, list) else _plain_array(row) for row in item])
     return _plain_array(item)
+
+
+def _numbers(items: Iterable[Any]) -> Floats:
+    return np.array([_plain_array(item).item() for item in items])
 
 
 def _plain_array(item: Any) -> Floats:
@@ -81,6 +88,8 @@ def _plain_array(item: Any) -> Floats:
     values = np.frombuffer(
         data.encode("latin1") if isinstance(data, str) else data, kind.state[1] + kind.arguments[0]
     )
+    if len(values) > MOST_ARRAY_VALUES:
+        raise DrawingError(f"it has an array over the limit of {MOST_ARRAY_VALUES:,} numbers")
     return values.reshape(shape, order="F" if fortran else "C").astype(np.float64)
 
 

@@ -18,24 +18,36 @@ STIMULUS_FILES = (MANIFEST, OBJECTS, DRAWINGS)  # an export's other files are re
 STIMULUS_FOLDERS = ("images", "masks", "depth", "meshes")
 
 
-def read_text(path: Path) -> str:
+@contextmanager
+def reading_text(path: Path) -> Iterator[TextIO]:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            yield file
     except UnicodeDecodeError:
         raise MsdaError("it is not UTF-8 text: save it as UTF-8") from None
+
+
+def read_text(path: Path) -> str:
+    with reading_text(path) as file:
+        return file.read()
+
+
+def check_size(path: Path, limit: int) -> None:
+    if path.stat().st_size > limit:
+        raise MsdaError(f"it is over the limit of {limit >> 20} MB for its format")
 
 
 def check_ending(out: PathName | None, endings: Collection[str]) -> str:
     """The ending of `out` in lower case, which must be one of `endings`, such as ".html".
 
-    It is "" where no format is named: for standard output, a pipe, a device or a name with no ending.
+    It is "" where no format is named: for standard output, a name with no ending, or a pipe or a device.
     """
-    if out is None or _is_stream(Path(out)):
-        return ""
-    ending = Path(out).suffix.lower()
-    if ending and ending not in endings:
+    ending = "" if out is None else Path(out).suffix.lower()
+    if ending in endings:
+        return ending
+    if out is not None and ending and not _is_stream(Path(out)):
         raise MsdaError(f"cannot write {out} as {ending}: end its name in {' or '.join(endings)}")
-    return ending
+    return ""
 
 
 def check_not_input(out: PathName | None, inputs: Iterable[PathName]) -> None:
@@ -77,14 +89,17 @@ def check_replaceable(
 
 
 @contextmanager
-def text_output(path: Path | None, overwrite: bool, opening: str | None = None) -> Iterator[TextIO]:
-    """A file to write, or standard output. An earlier result is known by the `opening` of its text."""
+def text_output(path: Path | None, overwrite: bool, *openings: str) -> Iterator[TextIO]:
+    """A file to write, or standard output. An earlier result is known by one of the `openings`."""
     if path is None:
         yield sys.stdout
         return
-    check_replaceable(path, overwrite, is_ours=opening is not None and _opens_with(path, opening.encode()))
+    check_replaceable(path, overwrite, is_ours=any(_opens_with(path, text.encode()) for text in openings))
     try:
-        with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+        with (
+            replacing(path) as scratch,
+            scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file,
+        ):
             yield file
     except OSError as error:
         if error.filename is not None or isinstance(error, BrokenPipeError):
@@ -105,9 +120,9 @@ def replacing(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
         yield path
         return
-    path = path.resolve()
+    ending, path = path.suffix, path.resolve()  # a link's own ending names the format
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.stem}.{os.getpid()}.part{path.suffix}")
+    scratch = path.with_name(f".{path.stem}.{os.getpid()}.part{ending}")
     try:
         yield scratch
         scratch.replace(path)

@@ -1,46 +1,62 @@
 """Chooses the reader for a file by its ending."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 from ..drawing import Drawing
 from ..errors import DrawingError, MsdaError
 from .authors_pickles import read_pickle
-from .files import read_text
+from .files import check_size
+from .input_names import PICKLE_SUFFIXES, NamedFile
 from .paper_form import is_paper_form, read_paper_form
 from .tables import DrawingTables, read_tables
+from .text_lines import TextLines
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
-FOREIGN_SUFFIXES = (".svg", ".pickle", ".pkl", *TEXT_SUFFIXES)
-MAX_BYTES = 64 << 20
-MAX_SVG_BYTES = 16 << 20
+FOREIGN_SUFFIXES = (".svg", *PICKLE_SUFFIXES, *TEXT_SUFFIXES)
+MAX_BYTES = 64 << 20  # about 100,000 drawings: a larger set belongs in .jsonl, which has no limit
+MAX_SVG_BYTES = 16 << 20  # it is parsed whole, and this leaves room for a traced photograph
 
 Imported = Drawing | DrawingError
 
 
-def import_file(path: Path, later: list[Path], distance: float | None) -> list[Imported]:
-    """If `path` holds half of a pair of tables, the other half is taken from the front of `later`."""
-    suffix = path.suffix.lower()
+def import_file(
+    file: NamedFile, later: list[NamedFile], centre: Sequence[float] | None
+) -> Iterator[Imported]:
+    """If `file` holds half of a pair of tables, the other half is taken from the front of `later`.
+
+    An SVG comes about `centre` and with y up. The other formats keep their own coordinates.
+    """
+    path, suffix = file.path, file.path.suffix.lower()
     if suffix in TEXT_SUFFIXES:
-        text = _text(path)
-        if is_paper_form(text):
-            return list(read_paper_form(text, distance))
-        return list(_drawings(_with_other_half(list(read_tables(text)), later), distance))
-    _check_size(path, MAX_SVG_BYTES if suffix == ".svg" else MAX_BYTES)
+        lines = _lines(path)
+        if is_paper_form(lines.opening):
+            return read_paper_form(lines)
+        return _drawings(read_tables(lines), later)
+    check_size(path, MAX_SVG_BYTES if suffix == ".svg" else MAX_BYTES)
     if suffix != ".svg":
-        return list(read_pickle(path))
+        return read_pickle(path, file.object)
     try:
         from .svg import read_svg
     except ModuleNotFoundError as error:  # as in Blender's own Python
         raise MsdaError(f"reading SVG needs {error.name}: use `msda_core convert` to make a .jsonl") from None
-    return list(read_svg(path, distance))
+    return read_svg(path, centre)
 
 
-def _with_other_half(tables: list[DrawingTables], later: list[Path]) -> list[DrawingTables]:
-    half = len(tables) == 1 and not (tables[0].names and tables[0].ends)
-    if half and later and later[0].suffix.lower() in TEXT_SUFFIXES:
+def _drawings(tables: Iterator[DrawingTables], later: list[NamedFile]) -> Iterator[Imported]:
+    for pair in chain(_with_other_half(list(islice(tables, 2)), later), tables):
         try:
-            others = list(read_tables(_text(later[0])))
+            yield pair.drawing()
+        except DrawingError as error:
+            yield error
+
+
+def _with_other_half(tables: list[DrawingTables], later: list[NamedFile]) -> list[DrawingTables]:
+    half = len(tables) == 1 and not (tables[0].names and tables[0].ends)
+    if half and later and later[0].path.suffix.lower() in TEXT_SUFFIXES:
+        try:
+            others = list(islice(read_tables(_lines(later[0].path)), 2))
         except MsdaError:  # it is reported when its own turn comes
             return tables
         if len(others) == 1 and (whole := tables[0].completed_by(others[0])):
@@ -49,19 +65,6 @@ def _with_other_half(tables: list[DrawingTables], later: list[Path]) -> list[Dra
     return tables
 
 
-def _drawings(tables: Sequence[DrawingTables], distance: float | None) -> Iterator[Imported]:
-    for pair in tables:
-        try:
-            yield pair.drawing(distance)
-        except DrawingError as error:
-            yield error
-
-
-def _text(path: Path) -> str:
-    _check_size(path, MAX_BYTES)
-    return read_text(path)
-
-
-def _check_size(path: Path, limit: int) -> None:
-    if path.stat().st_size > limit:
-        raise MsdaError(f"it is over the limit of {limit >> 20} MB for its format")
+def _lines(path: Path) -> TextLines:
+    check_size(path, MAX_BYTES)
+    return TextLines(path)

@@ -1,11 +1,12 @@
 """Numbers as people and spreadsheets type them."""
 
 import re
+import reprlib
 from collections.abc import Sequence
 
 from ..errors import DrawingError
 
-NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -14,7 +15,7 @@ def read_numbers(cells: Sequence[tuple[int, str]], commas_are_decimal: bool) -> 
     cells = [(line, text.strip().replace("\N{MINUS SIGN}", "-")) for line, text in cells]
     for line, text in cells:
         if not NUMBER.fullmatch(text):
-            raise DrawingError(f"line {line}: {text!r} is no number")
+            raise DrawingError(f"line {line}: {reprlib.repr(text)} is no number")
     if commas := [(line, text) for line, text in cells if "," in text]:
         line, text = commas[0]
         if points := [cell for _, cell in cells if "." in cell]:

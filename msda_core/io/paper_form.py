@@ -2,6 +2,7 @@
 
 import json
 import re
+import reprlib
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,10 +12,13 @@ from ..errors import DrawingError, errors_at
 from ..geometry.connections import connection_vector, edges_of_connections
 from ..versions import PAPER_FORM_FORMAT, check_format
 from .numbers import read_numbers
+from .text_lines import TextLines
 
 MAX_PAPER_FORM_VERTICES = 2000  # the vector grows with their square
 UNKNOWN_CAMERA = "unknown"
 KEYWORD = re.compile(r"(format|id|camera|vertices|connections)\b[\s,;:=]*(.*)", re.IGNORECASE)
+FIRST_LINE = re.compile(r"^[^\w\n]*format\W+msda-paper-form/", re.IGNORECASE | re.MULTILINE)
+BETWEEN_MARKS = str.maketrans("", "", " \t\N{NO-BREAK SPACE},;")
 
 Lines = list[tuple[int, str]]  # each with its number
 
@@ -22,8 +26,7 @@ Lines = list[tuple[int, str]]  # each with its number
 def paper_form(drawing: Drawing) -> str:
     """One block of text, ending in an empty line."""
     count = len(drawing.vertices)
-    if count > MAX_PAPER_FORM_VERTICES:
-        raise DrawingError(f"it has {count} vertices, and the paper's form takes {MAX_PAPER_FORM_VERTICES}")
+    _check_count(count)
     projection = drawing.camera.projection if drawing.camera else UNKNOWN_CAMERA
     lines = [
         f"format {PAPER_FORM_FORMAT}",
@@ -37,44 +40,58 @@ def paper_form(drawing: Drawing) -> str:
     return "\n".join(lines) + "\n\n"
 
 
+def _check_count(count: int) -> None:
+    if count > MAX_PAPER_FORM_VERTICES:
+        raise DrawingError(f"it has {count} vertices, and the paper's form takes {MAX_PAPER_FORM_VERTICES}")
+
+
 def is_paper_form(text: str) -> bool:
-    return re.search(r"^\W*format\W+msda-paper-form/", text, re.IGNORECASE | re.MULTILINE) is not None
+    return FIRST_LINE.search(text) is not None
 
 
-def read_paper_form(text: str, distance: float | None) -> Iterator[Drawing | DrawingError]:
-    blocks: list[Lines] = []
-    for number, line in enumerate(text.splitlines(), 1):
-        if is_paper_form(line):
-            blocks.append([])
-        if blocks and (line := line.strip(" \t,;")) and not line.startswith("#"):
-            blocks[-1].append((number, line))
-    for block in blocks:
+def read_paper_form(lines: TextLines) -> Iterator[Drawing | DrawingError]:
+    for start, sections in _blocks(lines):
         try:
-            yield _drawing(block, distance)
+            yield _drawing(start, sections)
         except DrawingError as error:
             yield error
 
 
-def _drawing(block: Lines, distance: float | None) -> Drawing:
-    sections: dict[str, Lines] = {}
-    current: Lines = []
-    for number, line in block:
+def _blocks(lines: TextLines) -> Iterator[tuple[int, dict[str, Lines]]]:
+    """Each drawing's first line, and its lines under each keyword."""
+    start, sections, current = 0, dict[str, Lines](), Lines()
+    for whole in lines:
+        if FIRST_LINE.match(whole):
+            if start:
+                yield start, sections
+            start, sections, current = lines.number, {}, []
+            lines.begin_drawing()
+        line = whole.strip(" \t\n,;")
+        if not start or not line or line.startswith("#"):
+            continue
         if found := KEYWORD.fullmatch(line):
-            current = sections[found[1].lower()] = [(number, found[2])]
+            current = sections[found[1].lower()] = [(lines.number, found[2])]
         else:
-            current.append((number, line))
-    start = block[0][0]
+            current.append((lines.number, line))
+            if current is not sections.get("connections"):
+                lines.check_rows(len(current))
+    if start:
+        yield start, sections
+
+
+def _drawing(start: int, sections: dict[str, Lines]) -> Drawing:
     if missing := [name for name in ("format", "camera", "vertices", "connections") if name not in sections]:
         raise DrawingError(f"line {start}: the drawing that starts here has no line {missing[0]!r}")
     with errors_at(f"line {start}"):
         check_format(sections["format"][0][1], PAPER_FORM_FORMAT, DrawingError)
 
     (number, stated), *rows = sections["vertices"]
-    if stated != str(len(rows)) or len(rows) > MAX_PAPER_FORM_VERTICES:
+    if stated != str(len(rows)):
         raise DrawingError(f"line {number}: it states {stated} vertices, and {len(rows)} follow")
+    _check_count(len(rows))
     cells = [(number, cell) for number, row in rows for cell in _two_cells(number, row)]
     vertices = np.reshape(read_numbers(cells, commas_are_decimal=True), (-1, 2))
-    marks = re.sub(r"[\s,;]", "", "".join(line for _, line in sections["connections"]))
+    marks = "".join(line.translate(BETWEEN_MARKS) for _, line in sections["connections"])
     if set(marks) - {"0", "1"} or len(marks) != len(rows) * (len(rows) - 1) // 2:
         raise DrawingError(
             f"line {sections['connections'][0][0]}: {len(rows)} vertices need "
@@ -87,15 +104,13 @@ def _drawing(block: Lines, distance: float | None) -> Drawing:
     distances = read_numbers([(number, text) for text in stated_distance], commas_are_decimal=True)
     record = {"projection": projection, "distance": distances[0] if distances else None}
     known = None if projection.lower() == UNKNOWN_CAMERA else record
-    return Drawing.from_json(
-        {"id": _name(sections), "camera": known, "vertices": vertices, "edges": edges}, distance
-    )
+    return Drawing.from_json({"id": _name(sections), "camera": known, "vertices": vertices, "edges": edges})
 
 
 def _two_cells(number: int, row: str) -> list[str]:
-    cells = re.split(r",?[\s;]+", row)
-    if len(cells := cells if len(cells) > 1 else row.split(",")) != 2:
-        raise DrawingError(f"line {number}: {row!r} is not one x and one y")
+    cells = re.split(r",?[\s;]+", row, maxsplit=2)
+    if len(cells := cells if len(cells) > 1 else row.split(",", 2)) != 2:
+        raise DrawingError(f"line {number}: {reprlib.repr(row)} is not one x and one y")
     return cells
 
 

@@ -1,10 +1,10 @@
 """Streams drawings and recoveries from files and export folders."""
 
-import json
-import math
-from collections.abc import Collection, Iterable, Iterator
+import logging
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,13 @@ from ..versions import RECOVERY_FORMAT, is_any_version
 from .export_folder import DRAWINGS, OBJECTS, RECOVERIES, export_files
 from .files import PathName
 from .foreign_files import FOREIGN_SUFFIXES, import_file
+from .input_names import NamedFile, named_files
+from .json_files import JSON_SUFFIXES
+from .json_files import json_records as json_records
+from .viewpoint import Viewpoint
 from .whole_objects import WholeObjects
 
-JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
-MAX_JSON_BYTES = 256 << 20  # of a .json file or one .jsonl line, which are parsed whole
+TRIAL_RECORDS = 1000  # enough to judge a file or an option by, and read in a moment
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,12 @@ class Unreadable:
     message: str
 
 
-def read_drawings(*sources: PathName, distance: float | None = None) -> list[Drawing]:
+def read_drawings(
+    *sources: PathName,
+    distance: float | None = None,
+    centre: Sequence[float] | None = None,
+    y_down: bool = False,
+) -> list[Drawing]:
     """Read every drawing in some files and export folders.
 
     Parameters
@@ -53,6 +61,11 @@ def read_drawings(*sources: PathName, distance: float | None = None) -> list[Dra
         Export folders, or files in any format that `msda_core recover` takes.
     distance : float, optional
         Drawings that name no camera are taken as perspective from this far away, in their own units.
+    centre : (float, float), optional
+        The point of those drawings that the eye is in front of, in the file's own coordinates. By default it
+        is the origin, or the centre of an SVG's page, and with `distance` that must lie within the figure.
+    y_down : bool, default False
+        Those drawings count y downward, as pixels do. An SVG always does.
 
     Returns
     -------
@@ -63,6 +76,8 @@ def read_drawings(*sources: PathName, distance: float | None = None) -> list[Dra
     ------
     DrawingError
         At the first record that cannot be read. `stream_drawings` goes on past such records.
+    MsdaError
+        If `distance`, `centre` or `y_down` is given, but the drawings name other cameras of their own.
 
     Examples
     --------
@@ -70,7 +85,9 @@ def read_drawings(*sources: PathName, distance: float | None = None) -> list[Dra
     >>> drawings[0].id, drawings[0].camera.projection
     ('novel-0000/R0', 'perspective')
     """
-    return list(every_drawing(stream_drawings(sources, distance, whole_objects=True)))
+    return list(
+        every_drawing(stream_drawings(sources, distance, centre=centre, y_down=y_down, whole_objects=True))
+    )
 
 
 def every_drawing(items: Iterable[Drawing | Unreadable]) -> Iterator[Drawing]:
@@ -81,7 +98,12 @@ def every_drawing(items: Iterable[Drawing | Unreadable]) -> Iterator[Drawing]:
 
 
 def stream_drawings(
-    sources: PathName | Iterable[PathName], distance: float | None = None, *, whole_objects: bool = False
+    sources: PathName | Iterable[PathName],
+    distance: float | None = None,
+    *,
+    centre: Sequence[float] | None = None,
+    y_down: bool = False,
+    whole_objects: bool = False,
 ) -> Iterator[Drawing | Unreadable]:
     """Read drawings one at a time, so that memory does not grow with their number.
 
@@ -89,7 +111,7 @@ def stream_drawings(
     ----------
     sources : path, or iterable of paths
         As for `read_drawings`. A missing one raises `MsdaError` at once, before anything is read.
-    distance : float, optional
+    distance, centre, y_down
         As for `read_drawings`.
     whole_objects : bool, default False
         Also read each object's mirror planes and hidden vertices from an export folder, into the truth.
@@ -104,15 +126,17 @@ def stream_drawings(
     >>> sum(isinstance(item, msda_core.Drawing) for item in msda_core.stream_drawings(["shapes"]))
     24
     """
-    if distance is not None and not 0 < distance < math.inf:
-        raise MsdaError(f"the eye's distance must be above 0, not {distance}")
+    viewpoint = Viewpoint(distance, centre, y_down)
     named = [Path(source) for source in ([sources] if isinstance(sources, str | PathLike) else sources)]
     files, suffixes = input_files(named), JSON_SUFFIXES + FOREIGN_SUFFIXES
     for path in files:
         if path.is_file() and path.suffix.lower() not in suffixes:
             raise MsdaError(f"{path} is none of the formats that are read: {', '.join(suffixes)}")
-    exported = {path for path in files if path not in named and path.with_name(OBJECTS).is_file()}
-    return _drawings_in_files(files, distance, exported if whole_objects else set())
+    exported = {path for path in set(files) - set(named) if path.with_name(OBJECTS).is_file()}
+    items = _drawings_in_files(named_files(files), viewpoint, exported if whole_objects else set())
+    if distance is None and centre is None and not y_down:
+        return (item for item, _ in items)
+    return _with_unheeded_options_named(items)
 
 
 def read_recoveries(*sources: PathName) -> list[Recovery | Failure]:
@@ -174,82 +198,73 @@ def input_files(sources: Iterable[PathName], name_in_export: str = DRAWINGS) -> 
     return files
 
 
-def json_records(path: Path) -> Iterator[tuple[str, Any]]:
-    """Each record of a .jsonl or .json file with its place, or a `DrawingError` where it is no JSON."""
-    with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
-        if path.suffix.lower() == ".json":
-            if isinstance(content := _parsed(file.read(MAX_JSON_BYTES + 1)), DrawingError):
-                raise content
-            for number, record in enumerate(content if isinstance(content, list) else [content], 1):
-                yield f"item {number}", record
-        else:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_JSON_BYTES + 1), ""), 1):
-                if not line.isspace():
-                    content = _parsed(line.rstrip("\n"))
-                    for record in content if content and isinstance(content, list) else [content]:
-                        yield f"line {number}", record
+ReadItem = tuple[Drawing | Unreadable, list[str]]  # with the options that its own camera overrules
 
 
-def _parsed(text: str) -> Any:
-    if len(text) > MAX_JSON_BYTES:
-        raise MsdaError(f"it has a record over the limit of {MAX_JSON_BYTES >> 20} MB")
-    try:
-        text.encode()
-        return json.loads(text)
-    except UnicodeEncodeError:
-        return DrawingError("it is not UTF-8 text: save it as UTF-8")
-    except json.JSONDecodeError as error:
-        line = f" of line {error.lineno}" if "\n" in text else ""
-        return DrawingError(f"not valid JSON ({error.msg}, column {error.colno}{line})")
-    except (RecursionError, ValueError):
-        return DrawingError("its JSON is nested too deeply, or has too long a number")
+def _with_unheeded_options_named(items: Iterator[ReadItem]) -> Iterator[Drawing | Unreadable]:
+    """An option that serves some drawings gets a warning for the others. One that serves none is refused."""
+    first = list(islice(items, TRIAL_RECORDS))
+    serves, warned = any(isinstance(item, Drawing) and not options for item, options in first), False
+    for item, options in chain(first, items):
+        if options and not warned:
+            given = " and ".join(options)
+            message = f"{given} cannot apply to drawings that name their own camera, such as {item.id}"
+            if not serves:
+                raise MsdaError(f"{message}: leave that out, or take the camera out of the file")
+            logging.getLogger(__name__).warning(f"{message}: they keep it")
+            warned = True
+        yield item
 
 
 def _drawings_in_files(
-    files: list[Path], distance: float | None, with_objects: Collection[Path]
-) -> Iterator[Drawing | Unreadable]:
+    files: list[NamedFile], viewpoint: Viewpoint, with_objects: Collection[Path]
+) -> Iterator[ReadItem]:
     while files:
-        path = files.pop(0)
-        objects = WholeObjects(path.parent) if path in with_objects else None
-        for item in _drawings_in_file(path, files, distance):
-            yield objects.completed(item) if objects and isinstance(item, Drawing) else item
+        file = files.pop(0)
+        objects = WholeObjects(file.path.parent) if file.path in with_objects else None
+        for item, options in _drawings_in_file(file, files, viewpoint):
+            yield objects.completed(item) if objects and isinstance(item, Drawing) else item, options
 
 
-def _drawings_in_file(
-    path: Path, later: list[Path], distance: float | None
-) -> Iterator[Drawing | Unreadable]:
-    count = 0
+def _drawings_in_file(file: NamedFile, later: list[NamedFile], viewpoint: Viewpoint) -> Iterator[ReadItem]:
+    items, count, any_usable = _items(file, later, viewpoint.centre), 0, False
+    if file.path.suffix.lower() == ".svg":  # its reader has centred it and turned y up
+        viewpoint = Viewpoint(viewpoint.distance, None if viewpoint.centre is None else (0, 0))
     try:
-        for place, name, item in _items(path, later, distance):
-            count += 1
-            name = f"{path.name}, {place}" if name is None else str(name)
-            if isinstance(item, DrawingError):
-                yield Unreadable(name, f"{path}, {place}: {item}")
+        for count, (place, name, item) in enumerate(items, 1):
+            if count > TRIAL_RECORDS and not any_usable:
+                raise MsdaError(
+                    f"reading stopped, since none of its first {TRIAL_RECORDS:,} records is usable"
+                )
+            name = f"{file.name}, {place}" if name is None else str(name)
+            try:
+                if isinstance(item, DrawingError):
+                    raise item
+                drawing = viewpoint.applied(item if item.id == name else replace(item, id=name))
+            except DrawingError as error:
+                yield Unreadable(name, f"{file.path}, {place}: {error}"), []
             else:
-                yield item if item.id == name else replace(item, id=name)
+                any_usable = True
+                yield drawing, viewpoint.unheeded(item)
         if not count:
             raise MsdaError("it holds no drawings")
     except MsdaError as error:  # the other files go on
-        yield Unreadable(path.name, f"{path}: {error}")
+        yield Unreadable(file.name, f"{file.path}: {error}"), []
 
 
 def _items(
-    path: Path, later: list[Path], distance: float | None
+    file: NamedFile, later: list[NamedFile], centre: Sequence[float] | None
 ) -> Iterator[tuple[str, Any, Drawing | DrawingError]]:
     """Each one's place, its own name if it has one, and the drawing or its fault."""
-    if path.suffix.lower() in FOREIGN_SUFFIXES:
-        for number, item in enumerate(import_file(path, later, distance), 1):
+    if file.path.suffix.lower() in FOREIGN_SUFFIXES:
+        for number, item in enumerate(import_file(file, later, centre), 1):
             yield f"drawing {number}", getattr(item, "id", None), item
         return
-    for place, record in json_records(path):
+    for place, record in json_records(file.path):
         name = record.get("id") if isinstance(record, dict) else None
         if isinstance(record, dict) and is_any_version(record.get("format"), RECOVERY_FORMAT):
             raise MsdaError("it holds recoveries, not drawings (`evaluate` takes them by --recoveries)")
         try:
-            yield (
-                place,
-                name,
-                record if isinstance(record, DrawingError) else Drawing.from_json(record, distance),
-            )
+            yield place, name, record if isinstance(record, DrawingError) else Drawing.from_json(record)
         except DrawingError as error:
             yield place, name, error

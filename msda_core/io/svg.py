@@ -1,8 +1,10 @@
 """Line drawings as Inkscape and Illustrator save them."""
 
 import logging
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -16,17 +18,24 @@ from ..errors import DrawingError, MsdaError
 from ..parsing import LARGEST_NUMBER
 from ..tracing.strokes import figures, joining_distance
 
-MAX_ELEMENTS = 50_000  # with every clone counted
+# These bound the time and memory that svgelements takes. Every clone counts.
+MAX_ELEMENTS = 50_000
 MAX_NESTING = 100
 MAX_STROKES = 50_000
+MAX_PATH_ITEMS = 6 * MAX_STROKES  # numbers and commands: a line of its own takes "M x y L x y"
+PATH_ITEM = re.compile(r"[A-Za-z]|\d*\.\d+|\d+\.?")
 BENT = 2e-3  # of its length: a curve that strays less from its chord is a line
 MARKER = 8  # in joining distances: a smaller circle is a dot or a label's disc
-CURVE_SAMPLES = np.linspace(0, 1, 65)
+CURVE_SAMPLES = np.linspace(0, 1, 65)  # enough to find where a curve bends or meets a vertex
+NO_LENGTH = 1e-9  # the rounding that transforms leave between a stroke's two equal ends
+FRAME_MARGIN = 0.02  # of a rectangle's shorter side: a shape may stick out of its frame by this much
+UPRIGHT = 1e-3  # of that margin: a frame's sides lean by no more than rounding
+MOST_NAMED = 4  # curves in one message, which has to fit a line
 
 
 @dataclass(frozen=True, eq=False)
 class SvgShape:
-    """One SVG shape, about the page's centre and with y up."""
+    """One SVG shape, in the file's user units, about the picture's centre and with y up."""
 
     name: str
     strokes: Floats  # (S, 2, 2)
@@ -35,26 +44,28 @@ class SvgShape:
     is_round: bool
 
 
-def read_svg(path: Path, distance: float | None) -> Iterator[Drawing | DrawingError]:
-    outlines = _without_background(_outlines(path))
+def read_svg(path: Path, centre: Sequence[float] | None) -> Iterator[Drawing | DrawingError]:
+    """`centre` is in the file's user units, and by default is that of the page."""
+    outlines = _outlines(path, centre)
+    if (count := sum(len(outline.strokes) for outline in outlines)) > MAX_STROKES:
+        raise MsdaError(f"it has {count:,} lines, and the limit is {MAX_STROKES:,}")
+    outlines = _without_background(outlines)
     curved = [outline for outline in outlines if len(outline.curve)]
     strokes = np.concatenate([np.zeros((0, 2, 2)), *(outline.strokes for outline in outlines)])
     if not len(strokes):
         raise MsdaError("it has no straight lines" + (f", only {_curves(curved)}" if curved else ""))
-    if len(strokes) > MAX_STROKES:
-        raise MsdaError(f"it has {len(strokes):,} lines, and the limit is {MAX_STROKES:,}")
     near = joining_distance(strokes, float(np.median([o.width for o in outlines if len(o.strokes)])))
-    markers = [o for o in curved if o.is_round and np.ptp(o.curve, axis=0).max() < MARKER * near]
+    unmarked = [o for o in curved if not (o.is_round and np.ptp(o.curve, axis=0).max() < MARKER * near)]
     ignored = dict.fromkeys(curved)
     for vertices, edges in figures(strokes, near):
         # Without a curve that joins it, a figure would be another shape, so it is not recovered at all.
-        joining = [o for o in curved if o not in markers and _touches(o.curve, vertices, near)]
+        joining = [o for o in unmarked if _touches(o.curve, vertices, near)]
         for outline in joining:
             ignored.pop(outline, None)
         if joining:
             yield DrawingError(f"only straight edges can be recovered, and it has {_curves(joining)}")
         else:
-            yield Drawing(vertices, edges, distance)
+            yield Drawing(vertices, edges)
     if ignored:
         logging.getLogger(__name__).warning("%s: ignored %s", path, _curves(list(ignored)))
 
@@ -62,7 +73,7 @@ def read_svg(path: Path, distance: float | None) -> Iterator[Drawing | DrawingEr
 def _curves(outlines: list[SvgShape]) -> str:
     names = list(dict.fromkeys(outline.name for outline in outlines))
     count = "a curve" if len(outlines) == 1 else f"{len(outlines)} curves"
-    return f"{count} ({', '.join(names[:4])}{', ...' if len(names) > 4 else ''})"
+    return f"{count} ({', '.join(names[:MOST_NAMED])}{', ...' if len(names) > MOST_NAMED else ''})"
 
 
 def _touches(curve: Floats, vertices: Floats, near: float) -> bool:
@@ -72,29 +83,40 @@ def _touches(curve: Floats, vertices: Floats, near: float) -> bool:
     return any(np.linalg.norm(curve - vertex, axis=1).min() < reach for vertex in vertices)
 
 
-def _outlines(path: Path) -> list[SvgShape]:
+def _outlines(path: Path, centre: Sequence[float] | None) -> list[SvgShape]:
     try:
-        _check_size(ElementTree.parse(path).getroot())
+        _check_size(path.read_bytes())
         page = svgelements.SVG.parse(str(path), on_error="raise")
-        centre = np.array([page.width, page.height], dtype=float) / 2
+        to_pixels = svgelements.Matrix(page.viewbox_transform)  # the library gives CSS pixels
+        middle = (
+            (page.width / 2, page.height / 2) if centre is None else svgelements.Point(*centre) * to_pixels
+        )
+        origin = np.array([*middle], dtype=float)
         shapes = [item for item in page.elements() if isinstance(item, svgelements.Shape) and _shows(item)]
-        return [_outline(shape, centre) for shape in shapes]
+        return [_outline(shape, origin, to_pixels.a) for shape in shapes]
     except ElementTree.ParseError as error:
         raise MsdaError(f"it is not valid XML ({error})") from None
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
         raise MsdaError(f"it has a path, transform or size that cannot be read ({error!r})") from None
 
 
-def _check_size(root: ElementTree.Element) -> None:
+def _check_size(content: bytes) -> None:
     """Clones of clones multiply, so they are counted before the library expands them."""
+    too_many = MsdaError(f"it is over the limit of {MAX_ELEMENTS:,} elements, nested {MAX_NESTING} deep")
+    if content.count(b"<") > 2 * MAX_ELEMENTS:  # an element has two tags at most
+        raise too_many
+    root = ElementTree.fromstring(content)
     if root.tag.rpartition("}")[2] != "svg":
         raise MsdaError("it is XML, but no SVG")
     named = {f"#{element.get('id')}": element for element in root.iter()}
-    waiting, count = [(root, 1)], 0
+    waiting, count, path_items = [(root, 1)], 0, 0
     while waiting:
         element, depth = waiting.pop()
         if (count := count + 1) > MAX_ELEMENTS or depth > MAX_NESTING:
-            raise MsdaError(f"it is over the limit of {MAX_ELEMENTS:,} elements, nested {MAX_NESTING} deep")
+            raise too_many
+        items = PATH_ITEM.finditer(element.get("d") or element.get("points") or "")
+        if (path_items := path_items + sum(1 for _ in islice(items, MAX_PATH_ITEMS + 1))) > MAX_PATH_ITEMS:
+            raise MsdaError(f"its paths are over the limit of {MAX_PATH_ITEMS:,} numbers and commands")
         links = [value for key, value in element.items() if key.endswith("href") and value in named]
         waiting += [(child, depth + 1) for child in (*element, *(named[link] for link in links))]
 
@@ -107,7 +129,7 @@ def _shows(shape: Any) -> bool:
     return any(paint is not None and paint.value is not None and paint.alpha for paint in paints)
 
 
-def _outline(shape: Any, centre: Floats) -> SvgShape:
+def _outline(shape: Any, centre: Floats, pixels_per_unit: float) -> SvgShape:
     strokes, curve = [], []
     for segment in abs(svgelements.Path(shape)).segments():
         if isinstance(segment, svgelements.Move) or segment.start is None:
@@ -119,9 +141,11 @@ def _outline(shape: Any, centre: Floats) -> SvgShape:
             if np.abs(offsets @ [-chord[1], chord[0]]).max() >= BENT * (chord @ chord) and offsets.any():
                 curve += list(points)
                 continue
-        if not np.allclose(ends[0], ends[1], rtol=1e-9, atol=1e-9):
+        if not np.allclose(ends[0], ends[1], rtol=NO_LENGTH, atol=NO_LENGTH):
             strokes.append(ends)
-    placed = [(np.reshape(points, (-1, 2)) - centre) * [1, -1] for points in (strokes, curve)]
+    placed = [
+        (np.reshape(points, (-1, 2)) - centre) * [1, -1] / pixels_per_unit for points in (strokes, curve)
+    ]
     if not all((np.abs(points) < LARGEST_NUMBER).all() for points in placed):
         raise ValueError("a coordinate is no usable number")
     kind = shape.values.get("tag", "shape")
@@ -130,7 +154,7 @@ def _outline(shape: Any, centre: Floats) -> SvgShape:
         f"{kind} {shape.id!r}" if shape.id else kind,
         placed[0].reshape(-1, 2, 2),
         placed[1],
-        float(shape.implicit_stroke_width) if stroked else 0.0,
+        float(shape.implicit_stroke_width) / pixels_per_unit if stroked else 0.0,
         isinstance(shape, svgelements.Circle | svgelements.Ellipse),
     )
 
@@ -142,13 +166,14 @@ def _without_background(outlines: list[SvgShape]) -> list[SvgShape]:
     low, high = (np.reshape([end(own, axis=0) for own in points], (-1, 2)) for end in (np.min, np.max))
     kept = []
     for index, outline in enumerate(drawn):
-        margin, steps = 0.02 * (high[index] - low[index]).min(), np.diff(outline.strokes, axis=1)[:, 0]
-        if len(steps) == 4 and (np.abs(steps).min(1) < 1e-3 * margin).all():
+        margin = FRAME_MARGIN * (high[index] - low[index]).min()
+        steps = np.diff(outline.strokes, axis=1)[:, 0]
+        if len(steps) == 4 and (np.abs(steps).min(1) < UPRIGHT * margin).all():
             within = ((low >= low[index] - margin) & (high <= high[index] + margin)).all(1)
             twin = ((low <= low[index] + margin) & (high >= high[index] - margin)).all(1)
-            others = [points[other] for other in np.flatnonzero(~twin)]
-            corners = np.concatenate(others)[:, None] - points[index] if (within & ~twin).any() else None
-            if corners is not None and np.abs(corners).max(2).min() > margin:
-                continue
+            if (within & ~twin).any():
+                others = np.concatenate([points[other] for other in np.flatnonzero(~twin)])
+                if np.abs(others[:, None] - points[index]).max(2).min() > margin:
+                    continue
         kept.append(outline)
     return kept

@@ -11,17 +11,24 @@ from ..drawing import MAX_EDGES
 from ..errors import MsdaError
 from ..geometry.graphs import distinct_edges, part_labels
 
+TYPICAL_PERCENTILE = 60  # of the strokes' lengths: above the median, which small details pull down
 NEAR = 0.04  # of a typical stroke's length: ends this close are meant to meet
-COINCIDENT = 1 / 8  # of that: ends this close are one, whatever else they join
-STRAIGHT = 0.005  # radians
-MAX_PARTS = 2000
-NEIGHBOURS = 12
-DIRECTIONS = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(24) * np.pi / 24])
+WIDEST_NEAR = 3 * NEAR  # a thick pen joins ends up to this far apart, and any more would swallow short edges
+COINCIDENT = 1 / 8  # of the joining distance: ends this close are one, whatever else they join
+CORNERS_APART = 1 / 3  # of the joining distance: two complete corners that are further apart stay two
+COMPLETE_CORNER = 3  # edges, the fewest that meet at a solid's corner
+STRAIGHT = 0.005  # radians: a smaller bend comes from rounded coordinates
+MAX_PARTS = 2000  # each is compared with every other
+NEIGHBOURS = 12  # the nearest ends that each may join: more edges than this seldom meet at a corner
+SEPARATING_LINES = 24  # directions tried between figures: steps of 7.5°, which include 30°, 45° and 90°
+DIRECTIONS = np.array(
+    [[np.cos(angle), np.sin(angle)] for angle in np.arange(SEPARATING_LINES) * np.pi / SEPARATING_LINES]
+)
 
 
 def joining_distance(strokes: Floats, stroke_width: float) -> float:
-    typical = np.percentile(np.linalg.norm(strokes[:, 0] - strokes[:, 1], axis=1), 60)
-    return float(np.clip(stroke_width, NEAR * typical, 3 * NEAR * typical))
+    typical = np.percentile(np.linalg.norm(strokes[:, 0] - strokes[:, 1], axis=1), TYPICAL_PERCENTILE)
+    return float(np.clip(stroke_width, NEAR * typical, WIDEST_NEAR * typical))
 
 
 def figures(strokes: Floats, near: float) -> Iterator[tuple[Floats, Indices]]:
@@ -52,7 +59,8 @@ def _welded(ends: Floats, near: float) -> tuple[Floats, Indices]:
     for pair, gap in zip(pairs, gaps, strict=True):
         a, b = labels[pair].tolist()
         # The two ends of a short edge stay apart, and so do two complete corners that happen to be close.
-        if a == b or b in around[a] or (min(len(around[a]), len(around[b])) >= 3 and gap > near / 3):
+        complete = min(len(around[a]), len(around[b])) >= COMPLETE_CORNER
+        if a == b or b in around[a] or (complete and gap > CORNERS_APART * near):
             continue
         labels[labels == b] = a
         for neighbour in around[b]:

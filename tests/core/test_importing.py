@@ -37,6 +37,7 @@ def counts(path):
         "sep=;\n" + TABLE.replace(",", ";").replace(".", ","),
         TABLE.replace(",", "\t").replace("-", "\N{MINUS SIGN}"),
         TABLE.replace("2.5", '"2,5"').replace("-1.25", '"-1,25"'),
+        TABLE.replace("V2", "\u00e9", 1).replace("V2", "e\u0301"),
         "y (mm), x (mm),,from,to\n0,0,,0,1\n0,2.5,,1,2\n-1.25,1,,,\n",
         "source,target\n1,2\n2.0,3.0\nx,y\n0,0\n2.5,0\n1,-1.25\n",
         ",x,y\n7,0,0\n8,2.5,0\n9,1,-1.25\nfrom,to\n7,8\n8,9\n",
@@ -202,6 +203,24 @@ SAMPLES = {
     "a.pickle": pickle.dumps([authors_view()], protocol=3),
     "a.jsonl": json.dumps(Drawing([[0, 1], [2, 3]], [[0, 1]], 9).to_json()).encode(),
 }
+
+
+@pytest.mark.parametrize("name", ["a.svg", "a.csv", "a.jsonl", "a.pickle"])
+def test_ids_that_are_made_up_differ(write, tmp_path, name):
+    for folder in ("x/one/deep", "x/two/deep"):
+        (tmp_path / folder).mkdir(parents=True)
+    content = svg(SQUARE) if name == "a.svg" else SAMPLES[name]
+    first, second = (write(f"x/{folder}/deep/{name}", content) for folder in ("one", "two"))
+    (alone,) = stream_drawings(first)
+    assert alone.id == {"a.jsonl": "a.jsonl, line 1", "a.pickle": "a/1"}.get(name, f"{name}, drawing 1")
+    ids = [item.id for item in stream_drawings([first, second, first])]
+    assert len(set(ids)) == 3
+    assert ids[0].startswith(f"one/deep/{name}") and ids[1].startswith(f"two/deep/{name}")
+
+
+def test_drawings_on_one_line_get_ids_of_their_own(write):
+    path = write("a.jsonl", json.dumps([json.loads(SAMPLES["a.jsonl"])] * 2))
+    assert [item.id for item in read_drawings(path)] == [f"a.jsonl, line 1, item {n}" for n in (1, 2)]
 
 
 @pytest.mark.parametrize("name", SAMPLES)
