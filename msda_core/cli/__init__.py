@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from ..errors import MsdaError
 from ..versions import VERSION
 from . import convert, evaluate, experiment, recover, report, reproduce, train
-from .output import notes_on_stderr
+from .output import escape_unprintable, notes_on_stderr
 
 COMMANDS = (recover, evaluate, convert, train, reproduce, report, experiment)
 INTERRUPTED, CLOSED_PIPE = 130, 141  # as shells report those signals
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    escape_unprintable()
     parser = argparse.ArgumentParser(prog="msda_core", description="Estimate 3D shape from line drawings.")
     parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

@@ -1,6 +1,7 @@
 """The options that sub-commands share."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from ..options import BACKENDS, DEFAULT_MODEL, DEFAULT_NOISE, MODELS, PRIORS
 FILE_HELP = "the file to write (default: standard output)"
 MODEL_HELP = f"{', '.join(MODELS)}, or a weights file from `train` (default: {DEFAULT_MODEL})"
 PRIORS_HELP = f"such as msda,symmetry=2; from {', '.join(PRIORS)}"
+VIEWPOINT = ("distance", "centre", "y_down")
 
 
 def add_inputs(parser: ArgumentParser) -> None:
@@ -22,10 +24,26 @@ def add_inputs(parser: ArgumentParser) -> None:
 
 
 def add_distance(parser: ArgumentParser) -> None:
+    """With the options that say where that distance is measured from."""
     parser.add_argument(
         "--distance",
         type=float,
         help="take drawings that name no camera as perspective, from this far away in their own units",
+    )
+    parser.add_argument(
+        "--centre",
+        "--center",
+        type=float,
+        nargs=2,
+        metavar=("X", "Y"),
+        help="the point of those drawings that the eye is in front of, in their own coordinates "
+        "(default: the origin, or the centre of an SVG's page)",
+    )
+    parser.add_argument(
+        "--y-down",
+        action="store_true",
+        default=None,
+        help="those drawings count y downward, as pixels do (an SVG always does)",
     )
 
 
@@ -64,6 +82,14 @@ def add_noise(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--noise", type=float, help=f"the simulated observer's, in RMS radii (default: {DEFAULT_NOISE})"
     )
+
+
+def viewpoint_options(options: Namespace) -> dict[str, Any]:
+    return {name: value for name, value in given_options(options).items() if name in VIEWPOINT}
+
+
+def weights_files(models: Iterable[str | None]) -> list[str]:
+    return [model for model in models if model and model.lower() not in MODELS]
 
 
 def given_options(options: Namespace, *left_out: str) -> dict[str, Any]:

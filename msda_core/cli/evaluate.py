@@ -16,6 +16,7 @@ from .arguments import (
     add_output,
     add_seed,
     given_options,
+    weights_files,
 )
 from .output import text_table
 
@@ -40,7 +41,7 @@ LEGEND = "Medians over the scored drawings. Depth error: 0 is exact, 1 is a flat
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_inputs(parser)
-    add_output(parser, FILE_HELP)
+    add_output(parser, f"{FILE_HELP}: .txt for the table, or .json")
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--model",
@@ -62,10 +63,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from ..io.files import text_output
+    from ..io.export_folder import RECOVERIES
+    from ..io.files import check_ending, check_not_input, text_output
+    from ..io.reading import input_files
     from ..workflows.evaluating import evaluate
 
-    as_json = options.json or str(options.out).lower().endswith(".json")
+    stored = (
+        [options.recoveries, *input_files([options.recoveries], RECOVERIES)] if options.recoveries else []
+    )
+    check_not_input(options.out, [*options.inputs, *stored, *weights_files(options.models or [])])
+    as_json = check_ending(options.out, (".txt", ".json")) == ".json" or options.json
     opening = '{\n "format": "msda-evaluation/' if as_json else LEGEND.partition(".")[0]
     with text_output(options.out, options.overwrite, opening) as file:
         rows = evaluate(*options.inputs, **given_options(options, "inputs", "out", "overwrite", "json"))

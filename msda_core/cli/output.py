@@ -1,5 +1,6 @@
 """Tables on standard output, and messages on standard error."""
 
+import io
 import logging
 import math
 import sys
@@ -20,6 +21,12 @@ def notes_on_stderr() -> Iterator[None]:
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)
+
+
+def escape_unprintable() -> None:
+    """A letter that the output's encoding lacks is printed as its escape, as on standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def say(text: str) -> None:

@@ -6,6 +6,7 @@ from .arguments import (
     FILE_HELP,
     MODEL_HELP,
     PRIORS_HELP,
+    VIEWPOINT,
     add_backend,
     add_device,
     add_distance,
@@ -13,12 +14,14 @@ from .arguments import (
     add_output,
     add_seed,
     given_options,
+    viewpoint_options,
+    weights_files,
 )
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_inputs(parser)
-    add_output(parser, f"{FILE_HELP}; by its ending .jsonl, .obj, .ply, or a picture as .png, .pdf or .svg")
+    add_output(parser, f"{FILE_HELP}: .jsonl, .json, .obj, .ply, or a picture as .png, .pdf or .svg")
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--model", help=MODEL_HELP)
     choice.add_argument("--priors", help=f"minimise just these, with no network: {PRIORS_HELP}")
@@ -27,10 +30,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    from ..io.files import check_not_input
+    from ..io.numbered_files import ply_series
     from ..io.reading import stream_drawings
     from ..recovering import with_recoveries
     from ..workflows.saving import save_recoveries
 
-    keywords = given_options(options, "inputs", "out", "overwrite", "distance", "model")
-    outcomes = with_recoveries(stream_drawings(options.inputs, options.distance), options.model, **keywords)
-    return int(save_recoveries(outcomes, options.out, overwrite=options.overwrite) > 0)
+    out = options.out
+    for file in ply_series(out) if out and out.suffix.lower() == ".ply" else [out]:
+        check_not_input(file, [*options.inputs, *weights_files([options.model])])
+    drawings = stream_drawings(options.inputs, **viewpoint_options(options))
+    keywords = given_options(options, "inputs", "out", "overwrite", "model", *VIEWPOINT)
+    outcomes = with_recoveries(drawings, options.model, **keywords)
+    return int(save_recoveries(outcomes, out, overwrite=options.overwrite) > 0)

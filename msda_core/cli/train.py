@@ -30,9 +30,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    from ..io.files import check_not_input
     from ..io.reading import every_drawing, stream_drawings
+    from ..training.options import checkpoint_of
     from ..training.train import train
 
+    for file in (options.out, checkpoint_of(options.out)):
+        check_not_input(file, options.inputs)
     drawings = every_drawing(stream_drawings(options.inputs, whole_objects=True))
     train(drawings, progress=True, **given_options(options, "inputs"))
     say(f"Wrote {options.out}")

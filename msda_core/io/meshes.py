@@ -1,8 +1,11 @@
 """Mesh files. Vertices keep their order, and edges that bound no face are kept as lines."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
+
+PLY_OPENING = "ply\nformat ascii 1.0\n"
 
 
 class PolygonMesh(NamedTuple):
@@ -25,7 +28,7 @@ def obj_text(mesh: PolygonMesh, vertices_before: int = 0) -> str:
 
 def ply_text(mesh: PolygonMesh) -> str:
     header = (
-        "ply\nformat ascii 1.0\n"
+        f"{PLY_OPENING}comment id {json.dumps(mesh.name)}\n"
         f"element vertex {len(mesh.points)}\nproperty float x\nproperty float y\nproperty float z\n"
         f"element face {len(mesh.faces)}\nproperty list int int vertex_indices\n"
         f"element edge {len(mesh.edges)}\nproperty int vertex1\nproperty int vertex2\nend_header"

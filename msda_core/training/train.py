@@ -7,7 +7,7 @@ from typing import Any
 from ..arrays import choose_backend
 from ..drawing import Drawing
 from ..errors import MsdaError
-from ..io.files import PathName, check_replaceable
+from ..io.files import PathName, check_ending, check_replaceable
 from ..priors.catalogue import PriorChoice, Theory
 from .options import History, TrainingOptions, checkpoint_of
 
@@ -73,6 +73,7 @@ def train(
     theory = None if priors is None else Theory(priors)
     options = TrainingOptions(model, theory, schedule, max_vertices, seed, resume, progress)
     path, checkpoint = Path(out), checkpoint_of(Path(out))
+    check_ending(path, (".npz",))
     check_replaceable(path, overwrite)
     if resume and not checkpoint.is_file():
         raise MsdaError(f"there is nothing to resume: {checkpoint} does not exist")

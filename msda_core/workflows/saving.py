@@ -2,15 +2,16 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from ..cues.faces import faces_of
 from ..drawing import Drawing
 from ..errors import DrawingError
 from ..geometry.graphs import distinct_edges
-from ..io.files import PathName, check_replaceable, json_line, replacing, text_output
-from ..io.meshes import PolygonMesh, obj_text, ply_text
+from ..io.files import PathName, check_ending, check_replaceable, json_line, replacing, text_output
+from ..io.meshes import PolygonMesh, obj_text
+from ..io.numbered_files import write_ply_series
 from ..io.paper_form import paper_form
 from ..io.reading import Unreadable
 from ..recovering import Outcome
@@ -18,23 +19,28 @@ from ..recovery import Recovery
 from ..settings import known_name
 from .tally import Tally, with_progress
 
-MOST_IN_PICTURE = 24
+MOST_IN_PICTURE = 24  # eight rows, which still read on one page
+LONGEST_CAPTION = 34  # characters that fit over a drawing; an id's end says the most
+JSON_LINES = (".jsonl", ".ndjson")
+FORM_ENDINGS = {"jsonl": JSON_LINES, "paper": (".txt",)}
+RECOVERY_OPENING = '{"format":"msda-recovery/'
 
 Recovered = Iterator[tuple[Drawing, Recovery]]
 
 
 def save_recoveries(outcomes: Iterable[Outcome], out: PathName | None, *, overwrite: bool = False) -> int:
-    """Write recoveries as `msda_core recover` does: as JSON lines, as meshes, or as a picture.
+    """Write recoveries as `msda_core recover` does: as JSON, as meshes, or as a picture.
 
     Parameters
     ----------
     outcomes : iterable of (Drawing, Recovery or Failure)
         Each drawing with its result, such as ``zip(drawings, recover_stream(drawings))``.
     out : str, path or None
-        A file ending in .jsonl, .obj or .ply, or in .png, .pdf or .svg for a picture of the first 24. PLY
-        holds one mesh, so several drawings give numbered files. None prints JSON lines.
+        A file ending in .jsonl, .json, .obj or .ply, or in .png, .pdf or .svg for a picture of the first
+        24. PLY holds one mesh, so several drawings give numbered files. A name with no ending gets JSON
+        lines, and None prints them. Any other ending raises `MsdaError`.
     overwrite : bool, default False
-        Without it, the only file that is replaced is an earlier one of recoveries as JSON lines.
+        Without it, the only file that is replaced is an earlier one of recoveries as JSON.
 
     Returns
     -------
@@ -48,12 +54,14 @@ def save_recoveries(outcomes: Iterable[Outcome], out: PathName | None, *, overwr
     0
     """
     path, tally = None if out is None else Path(out), Tally()
+    ending = check_ending(path, (*JSON_LINES, ".json", *SHAPE_WRITERS))
     counted = _counted(with_progress(outcomes), tally)
-    if path is not None and (write := SHAPE_WRITERS.get(path.suffix.lower())):
+    if path is not None and (write := SHAPE_WRITERS.get(ending)):
         write(_recovered(counted), path, overwrite)
     else:
-        with text_output(path, overwrite, '{"format":"msda-recovery/') as file:
-            file.writelines(json_line(result.to_json()) for _, result in counted)
+        lines = (json_line(result.to_json()) for _, result in counted)
+        with text_output(path, overwrite, RECOVERY_OPENING, f"[{RECOVERY_OPENING}") as file:
+            file.writelines(_as_json_list(lines) if ending == ".json" else lines)
     return tally.failed
 
 
@@ -71,9 +79,10 @@ def save_drawings(
     drawings : iterable of Drawing or Unreadable
         From `read_drawings` or `stream_drawings`, or made in Python.
     out : str, path or None
-        The file to write. None prints them.
+        A file ending in .jsonl, .json for one JSON list, or .txt for the paper's form. None prints them.
     form : {"jsonl", "paper"}, optional
-        JSON lines, or the paper's vertices and connection vector. The default is "paper" for a .txt file.
+        JSON lines (the default), or the paper's vertices and connection vector. It is needed only where
+        `out` has no ending, and must not contradict one.
     overwrite : bool, default False
         Drawings are source data, so no file is replaced without this.
 
@@ -90,18 +99,31 @@ def save_drawings(
     24
     """
     path, tally = None if out is None else Path(out), Tally()
-    form = form or ("paper" if path and path.suffix.lower() == ".txt" else "jsonl")
-    as_text = known_name(form, ("jsonl", "paper"), "form") == "paper"
+    endings = FORM_ENDINGS[known_name(form, FORM_ENDINGS, "form")] if form else (*JSON_LINES, ".json", ".txt")
+    ending = check_ending(path, endings)
+    as_paper = ending == ".txt" or endings == FORM_ENDINGS["paper"]
+    texts = _drawing_texts(with_progress(drawings), as_paper, tally)
     with text_output(path, overwrite) as file:
-        for item in with_progress(drawings):
-            try:
-                if isinstance(item, Unreadable):
-                    raise DrawingError(item.message)
-                file.write(paper_form(item) if as_text else json_line(item.to_json()))
-                tally.done += 1
-            except (DrawingError, ValueError) as error:  # JSON has no NaN, which a user's own field may hold
-                tally.fail(item.id, str(error))
+        file.writelines(_as_json_list(texts) if ending == ".json" else texts)
         return tally.finish()
+
+
+def _drawing_texts(drawings: Iterable[Drawing | Unreadable], as_paper: bool, tally: Tally) -> Iterator[str]:
+    for item in drawings:
+        try:
+            if isinstance(item, Unreadable):
+                raise DrawingError(item.message)
+            yield paper_form(item) if as_paper else json_line(item.to_json())
+            tally.done += 1
+        except (DrawingError, ValueError) as error:  # JSON has no NaN, which a user's own field may hold
+            tally.fail(item.id, str(error))
+
+
+def _as_json_list(lines: Iterable[str]) -> Iterator[str]:
+    yield "["
+    for number, line in enumerate(lines):
+        yield ",\n" * (number > 0) + line.rstrip()
+    yield "]\n"
 
 
 def _counted(outcomes: Iterable[Outcome], tally: Tally) -> Iterator[Outcome]:
@@ -135,12 +157,7 @@ def _write_obj(shapes: Recovered, path: Path, overwrite: bool) -> None:
 
 
 def _write_ply(shapes: Recovered, path: Path, overwrite: bool) -> None:
-    first = list(islice(shapes, 2))
-    for number, (drawing, recovery) in enumerate(chain(first, shapes), 1):
-        with text_output(
-            path.with_stem(f"{path.stem}-{number:04}") if len(first) > 1 else path, overwrite
-        ) as file:
-            file.write(ply_text(_mesh(drawing, recovery)))
+    write_ply_series((_mesh(*shape) for shape in shapes), path, overwrite)
 
 
 def _write_picture(shapes: Recovered, path: Path, overwrite: bool) -> None:
@@ -152,7 +169,10 @@ def _write_picture(shapes: Recovered, path: Path, overwrite: bool) -> None:
         logging.getLogger(__name__).warning(
             f"a picture holds the first {MOST_IN_PICTURE}; `report` shows all"
         )
-    items = [(f"{str(result.id)[-34:]}\n{result.projection}", drawing, result) for drawing, result in first]
+    items = [
+        (f"{str(result.id)[-LONGEST_CAPTION:]}\n{result.projection}", drawing, result)
+        for drawing, result in first
+    ]
     with replacing(path) as scratch:
         save_picture(items[:MOST_IN_PICTURE], scratch)
 

@@ -9,7 +9,8 @@ from typing import TypeVar
 from ..errors import MsdaError
 from ..recovery import Failure, Recovery
 
-MOST_MESSAGES = 20
+MOST_MESSAGES = 20  # about a screenful; the rest are only counted
+QUIET_SECONDS = 2  # shorter work needs no counter
 
 Item = TypeVar("Item")
 
@@ -49,9 +50,9 @@ class Tally:
 
 
 def with_progress(items: Iterable[Item]) -> Iterable[Item]:
-    """A terminal gets a counter, once the work has taken two seconds."""
+    """A terminal gets a counter, once the work has gone on for a while."""
     if not sys.stderr.isatty():
         return items
     from tqdm import tqdm
 
-    return tqdm(items, unit=" drawings", delay=2, leave=False)
+    return tqdm(items, unit=" drawings", delay=QUIET_SECONDS, leave=False)

@@ -86,13 +86,14 @@ def test_unusable_input_leaves_an_earlier_result(cli, write, drawings, tmp_path,
     assert not list(tmp_path.glob(".*"))
 
 
-def test_output_replaces_only_its_own_kind(cli, drawings, tmp_path):
-    before = drawings.read_bytes()
+def test_output_replaces_only_its_own_kind(cli, write, drawings, tmp_path):
+    mine = write("mine.json", GOOD)
     for command in ("recover", "evaluate", "convert"):
-        assert cli(command, drawings, "-o", drawings).status == 2
-    assert drawings.read_bytes() == before
+        assert cli(command, drawings, "-o", mine).status == 2
+    assert mine.read_text() == GOOD
     assert [cli("recover", drawings, "-o", tmp_path / "new" / "r.jsonl").status for _ in range(2)] == [0, 0]
-    assert cli("recover", drawings, "-o", drawings, "--overwrite").status == 0
+    statuses = [cli("recover", drawings, "-o", mine, *option).status for option in ([], ["--overwrite"])]
+    assert statuses == [2, 0]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and POSIX signals")
