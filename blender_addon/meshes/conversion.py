@@ -13,14 +13,19 @@ from mathutils.bvhtree import BVHTree
 from msda_core.array_types import Floats, Indices
 from msda_core.errors import MsdaError
 from msda_core.geometry.solid import Solid
+from msda_core.geometry.vectors import lengths
 
 from .facets import merged_topology, plain_topology
+from .rounding import MAX_ROUNDING, rounding_of
 
 MAX_MESH_VERTICES = 10_000  # exact visibility grows with about their square
 
 
-def solid_from_bmesh(mesh: BMesh, merge_coplanar: bool = True) -> Solid:
-    """With `merge_coplanar`, seams in flat surfaces go, and so do vertices that are no corners."""
+def solid_from_bmesh(mesh: BMesh, merge_coplanar: bool = True, rounding: float = 0.0) -> Solid:
+    """With `merge_coplanar`, seams in flat surfaces go, and so do vertices that are no corners.
+
+    `rounding` is the farthest that storing the mesh can have moved a vertex.
+    """
     check_size(len(mesh.verts))
     mesh.verts.index_update()
     mesh.faces.index_update()
@@ -30,7 +35,9 @@ def solid_from_bmesh(mesh: BMesh, merge_coplanar: bool = True) -> Solid:
         raise MsdaError("the mesh has a vertex whose position is not a number")
     if not mesh.edges or not np.ptp(vertices, axis=0).any():
         raise MsdaError("the mesh has no edges to draw")
-    found = merged_topology(mesh) if merge_coplanar else plain_topology(mesh)
+    radius = float(lengths(vertices - (vertices.min(0) + vertices.max(0)) / 2).max())
+    rounding = min(rounding, MAX_ROUNDING * radius)
+    found = merged_topology(mesh, rounding) if merge_coplanar else plain_topology(mesh)
     edges = np.array(found.edges, dtype=np.int64).reshape(-1, 2)
     triangles = np.array(found.triangles, dtype=np.int64).reshape(-1, 3)
     used = np.zeros(len(vertices), dtype=bool)
@@ -46,6 +53,7 @@ def solid_from_bmesh(mesh: BMesh, merge_coplanar: bool = True) -> Solid:
         triangles=new_ids[triangles],
         facets=np.array(found.facets, dtype=np.int64),
         source_ids=np.flatnonzero(used),
+        rounding=rounding / radius,
     )
 
 
@@ -53,7 +61,13 @@ def solid_from_mesh(mesh: bpy.types.Mesh, merge_coplanar: bool = True) -> Solid:
     check_size(len(mesh.vertices))
     with scratch_bmesh() as copy:
         copy.from_mesh(mesh)
-        return solid_from_bmesh(copy, merge_coplanar)
+        points = coordinates(copy)
+        # Blender's normals lose their precision far from the origin.
+        usable = len(points) and np.isfinite(points).all()
+        if usable and np.abs(points[0]).max() > np.ptp(points, axis=0).max():
+            move_vertices(copy, points - points[0])
+        solid = solid_from_bmesh(copy, merge_coplanar, rounding_of(points))
+    return solid.with_vertices(points[solid.source_ids])
 
 
 def write_solid(mesh: bpy.types.Mesh, solid: Solid) -> None:

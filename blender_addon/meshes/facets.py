@@ -8,7 +8,10 @@ from bmesh.types import BMEdge, BMesh, BMFace, BMVert
 from mathutils import Vector
 from mathutils.geometry import delaunay_2d_cdt
 
-FLAT_ANGLE = math.radians(0.1)  # above the rounding in mesh files, and far below any crease that shows
+FLAT_ANGLE = math.radians(0.1)  # above the rounding in most mesh files, and far below any crease that shows
+MAX_FLAT_ANGLE = math.radians(1)  # however coarse the rounding, a sharper crease is taken as meant
+WARP_LEVER = 1 / 16  # of the perimeter: a square is warped if its halves meet at about FLAT_ANGLE
+SAME_CORNER = 1e-6  # of a face's size, which is about all that single precision tells apart
 
 Side = tuple[int, int]
 
@@ -32,12 +35,15 @@ def plain_topology(mesh: BMesh) -> Topology:
     )
 
 
-def merged_topology(mesh: BMesh) -> Topology:
-    """One face for each flat region (several where it has a hole), and only the creases as edges."""
-    warped = {face for face in mesh.faces if not is_flat(face)}
-    seams = {edge for edge in mesh.edges if _is_seam(edge, warped)}
+def merged_topology(mesh: BMesh, rounding: float = 0.0) -> Topology:
+    """One face for each flat region (several where it has a hole), and only the creases as edges.
+
+    A bend that moving each vertex by `rounding` would explain is no crease.
+    """
+    warped = {face for face in mesh.faces if not is_flat(face, rounding)}
+    seams = {edge for edge in mesh.edges if _is_seam(edge, warped, rounding)}
     points = [vertex.co for vertex in mesh.verts]
-    passed = _passed_vertices(mesh, seams, warped)
+    passed = _passed_vertices(mesh, seams, warped, rounding)
 
     def corner_after(start: int, end: int) -> Side:
         previous = start
@@ -71,12 +77,25 @@ def merged_topology(mesh: BMesh) -> Topology:
     return merged
 
 
-def is_flat(face: BMFace) -> bool:
+def is_flat(face: BMFace, rounding: float = 0.0) -> bool:
     if len(face.verts) == 3:
         return True
     normal, origin = face.normal, face.verts[0].co
     heights = [normal.dot(vertex.co - origin) for vertex in face.verts]
-    return max(heights) - min(heights) <= FLAT_ANGLE * face.calc_perimeter() / 16
+    lever = face.calc_perimeter() * WARP_LEVER
+    return max(heights) - min(heights) <= _flat_angle(rounding, lever) * lever
+
+
+def _flat_angle(rounding: float, *spans: float) -> float:
+    """The largest bend that counts as none. Rounding tilts each span by moving both of its ends."""
+    if not rounding or not all(spans):
+        return FLAT_ANGLE
+    return min(max(FLAT_ANGLE, sum(2 * rounding / span for span in spans)), MAX_FLAT_ANGLE)
+
+
+def _width(face: BMFace) -> float:
+    """About the height of a triangle over its longest side."""
+    return 4 * face.calc_area() / (face.calc_perimeter() or 1)
 
 
 def _ends(edge: BMEdge) -> Side:
@@ -84,14 +103,17 @@ def _ends(edge: BMEdge) -> Side:
     return first.index, second.index
 
 
-def _is_seam(edge: BMEdge, warped: set[BMFace]) -> bool:
+def _is_seam(edge: BMEdge, warped: set[BMFace], rounding: float) -> bool:
     if not edge.is_contiguous:
         return False
     first, second = edge.link_faces
-    return (first.normal - second.normal).length < FLAT_ANGLE and first not in warped and second not in warped
+    flat = _flat_angle(rounding, _width(first), _width(second)) if rounding else FLAT_ANGLE
+    return (first.normal - second.normal).length < flat and first not in warped and second not in warped
 
 
-def _passed_vertices(mesh: BMesh, seams: set[BMEdge], warped: set[BMFace]) -> dict[int, Side]:
+def _passed_vertices(
+    mesh: BMesh, seams: set[BMEdge], warped: set[BMFace], rounding: float
+) -> dict[int, Side]:
     """The vertices that a crease runs straight through, each with its two neighbours."""
     passed = {}
     for vertex in mesh.verts:
@@ -99,7 +121,7 @@ def _passed_vertices(mesh: BMesh, seams: set[BMEdge], warped: set[BMFace]) -> di
         if len(creases) == 2 and warped.isdisjoint(vertex.link_faces):
             before, after = (_neighbour(edge, vertex) for edge in creases)
             turn = (vertex.co - before.co).normalized() - (after.co - vertex.co).normalized()
-            if turn.length < FLAT_ANGLE:
+            if turn.length < _flat_angle(rounding, *(edge.calc_length() for edge in creases)):
                 passed[vertex.index] = (before.index, after.index)
     return passed
 
@@ -136,7 +158,7 @@ def _filled(outline: list[Side], points: list[Vector], normal: Vector) -> list[l
     up, origin = cast(Vector, normal.cross(across)), points[corners[0]]
     flat = [Vector((across.dot(points[i] - origin), up.dot(points[i] - origin))) for i in corners]
     local = {corner: i for i, corner in enumerate(corners)}
-    tolerance = 1e-6 * max(point.length for point in flat)
+    tolerance = SAME_CORNER * max(point.length for point in flat)
     result = delaunay_2d_cdt(flat, [(local[a], local[b]) for a, b in outline], [], 0, tolerance)
     if any(len(sources) != 1 for sources in result[3]):
         return []

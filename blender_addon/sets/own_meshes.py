@@ -13,7 +13,9 @@ from typing import Any
 import bmesh
 import bpy
 import numpy as np
+from bmesh.types import BMesh
 
+from msda_core.array_types import Floats
 from msda_core.errors import MsdaError
 from msda_core.geometry.solid import Solid
 
@@ -25,6 +27,7 @@ from ..meshes.conversion import (
     scratch_bmesh,
     solid_from_bmesh,
 )
+from ..meshes.rounding import rounding_of
 from ..presets.schema import plain_name
 
 IMPORTERS = {
@@ -35,6 +38,7 @@ IMPORTERS = {
 }
 MAX_BYTES = 100 << 20
 WELD = 1e-5  # of the mesh's size
+MAX_COPIES = 6  # of a vertex, on average, that welding can remove: a triangle mesh has six faces at each
 DATA_KINDS = (
     "objects",
     "meshes",
@@ -72,21 +76,32 @@ def read_mesh(path: Path) -> Solid:
     with scratch_bmesh() as mesh:
         with _imported(path) as objects:
             count = sum(len(part.data.vertices) for part in objects)
-            if count > 6 * MAX_MESH_VERTICES:  # more than welding can bring within the limit
+            if count > MAX_COPIES * MAX_MESH_VERTICES:
                 check_size(count)
-            for part in objects:
-                start = len(mesh.verts)
-                mesh.from_mesh(part.data)
-                bmesh.ops.transform(mesh, matrix=part.matrix_world, verts=list(mesh.verts)[start:])
-        points = coordinates(mesh)
+            points, rounding = _gather(objects, mesh)
         if not mesh.edges or not np.isfinite(points).all() or not np.ptp(points, axis=0).any():
             raise MsdaError("Blender finds no usable mesh in it (a text file must be saved as UTF-8)")
-        move_vertices(mesh, (points - (points.min(0) + points.max(0)) / 2) / np.ptp(points, axis=0).max())
+        size = float(np.ptp(points, axis=0).max())
+        move_vertices(mesh, (points - (points.min(0) + points.max(0)) / 2) / size)
         bmesh.ops.remove_doubles(mesh, verts=list(mesh.verts), dist=WELD)
         check_size(len(mesh.verts))
         bmesh.ops.dissolve_degenerate(mesh, edges=list(mesh.edges), dist=WELD)
         bmesh.ops.recalc_face_normals(mesh, faces=list(mesh.faces))
-        return solid_from_bmesh(mesh)
+        return solid_from_bmesh(mesh, rounding=rounding / size)
+
+
+def _gather(objects: Sequence[Any], mesh: BMesh) -> tuple[Floats, float]:
+    """Adds the objects to `mesh`. Returns their vertices in the world, and how far those were rounded."""
+    for part in objects:
+        mesh.from_mesh(part.data)
+    points, start, rounding = coordinates(mesh), 0, 0.0
+    for part in objects:
+        own, to_world = points[start : start + len(part.data.vertices)], np.array(part.matrix_world, float)
+        rounding = max(rounding, rounding_of(own) * max(map(abs, part.matrix_world.to_scale())))
+        with np.errstate(invalid="ignore"):  # the caller refuses what is no number
+            own[:] = own @ to_world[:3, :3].T + to_world[:3, 3]
+        start += len(own)
+    return points, rounding
 
 
 @contextmanager

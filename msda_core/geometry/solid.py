@@ -9,13 +9,16 @@ from ..array_types import Floats, Indices
 from .triangles import opposite_sides, sides_of
 from .vectors import cross, dot, lengths, unit
 
+ROUNDING_SLACK = 3  # roundings: one for each of two points, and one for a plane that is fitted to such points
+
 
 @dataclass(frozen=True, eq=False)
 class Solid:
     """`vertices` (n, 3), drawn `edges` (m, 2), `faces`, and `triangles` (t, 3) as rendered.
 
     A facet is one face, or the coplanar faces around a hole; `facets` (t,) gives each triangle's.
-    `source_ids` (n,) gives each vertex's index in the mesh that it was read from.
+    `source_ids` (n,) gives each vertex's index in the mesh that it was read from. `rounding` is the
+    farthest that storing that mesh can have moved a vertex, as a share of the radius.
     """
 
     vertices: Floats
@@ -24,6 +27,7 @@ class Solid:
     triangles: Indices
     facets: Indices
     source_ids: Indices
+    rounding: float = 0.0
 
     def with_vertices(self, vertices: Floats) -> "Solid":
         return replace(self, vertices=vertices)
@@ -49,6 +53,11 @@ class Solid:
     @cached_property
     def radius(self) -> float:
         return float(lengths(self.vertices - self.centre).max())
+
+    @property
+    def slack(self) -> float:
+        """How far rounding alone can part two points that should meet, as a share of the radius."""
+        return ROUNDING_SLACK * self.rounding
 
     @cached_property
     def sides(self) -> Indices:

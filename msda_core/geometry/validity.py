@@ -10,8 +10,9 @@ from .triangles import Planes, row_blocks
 from .vectors import dot, lengths
 
 # Lengths are shares of the solid's radius.
-TOUCHING = 1e-5
-PLANAR = 2e-6
+TOUCHING = 1e-5  # about a hundred times the rounding of Blender's single precision
+PLANAR = 2e-6  # what that rounding can add up to over a recipe's steps
+# Below these, a part is a sliver: in a default image it is a few pixels wide at most.
 MIN_EDGE = 0.02
 MIN_TRIANGLE_HEIGHT = 0.01
 MIN_WALL = 0.01
@@ -55,7 +56,7 @@ def faintest_crease(solid: Solid) -> float:
 
 def has_planar_faces(solid: Solid) -> bool:
     heights = dot(solid.vertices[solid.triangles], solid.facet_normals[:, None])
-    return bool(np.ptp(heights, axis=1).max(initial=0) <= PLANAR * solid.radius)
+    return bool(np.ptp(heights, axis=1).max(initial=0) <= max(PLANAR, solid.slack) * solid.radius)
 
 
 def _has_single_fans(solid: Solid, opposite: Indices) -> bool:

@@ -1,0 +1,73 @@
+from pathlib import Path
+
+import bmesh
+import bpy
+import numpy as np
+import pytest
+
+from blender_addon.meshes.conversion import solid_from_mesh
+from blender_addon.meshes.symmetry import find_mirrors
+from blender_addon.sets.own_meshes import read_mesh
+from blender_addon.shapes.prisms import Box, Prism
+from blender_addon.shapes.recipes import build_solid
+from msda_core.geometry.rotations import rotation_matrix
+from msda_core.geometry.validity import has_planar_faces
+
+CUBE = build_solid([Box()])
+TURN = rotation_matrix((35, 15, 70))[:3, :3]
+# The solid's scale, its distance from the origin, and the format of the file's numbers.
+STORED = [(0.01, 0, ".6f"), (0.001, 0, ".6f"), (1, 5000, ".6f"), (1, 0, ".4f"), (1, 20, "g"), (1, 30, "e")]
+
+
+@pytest.fixture(params=["file", "scene"])
+def stored(request, scene, tmp_path):
+    """Writes a mesh to a file, and reads it as --mesh does, or as the panel does after an import."""
+
+    def read(points, faces, digits):
+        rows = [[format(value, digits) for value in point] for point in points]
+        if request.param == "scene":
+            mesh = bpy.data.meshes.new("imported")
+            mesh.from_pydata(np.array(rows, dtype=float).tolist(), [], faces)
+            return solid_from_mesh(mesh)
+        lines = [["v", *row] for row in rows] + [["f", *(str(i + 1) for i in face)] for face in faces]
+        (tmp_path / "mesh.obj").write_text("".join(" ".join(line) + "\n" for line in lines))
+        return read_mesh(tmp_path / "mesh.obj")
+
+    return read
+
+
+@pytest.mark.parametrize(("scale", "offset", "digits"), STORED)
+@pytest.mark.parametrize(("solid", "planes"), [(CUBE, 9), (build_solid([Prism(7, "regular")]), 8)])
+def test_rounding_loses_no_plane_and_adds_no_edge(stored, solid, planes, scale, offset, digits):
+    read = stored(solid.vertices @ TURN * scale + offset, solid.triangles.tolist(), digits)
+    assert (len(find_mirrors(read)), len(read.edges)) == (planes, len(solid.edges))
+    assert has_planar_faces(read)
+
+
+@pytest.mark.parametrize(("scale", "offset", "digits"), STORED)
+def test_a_cube_with_one_corner_moved_by_a_hundredth_has_none(stored, scale, offset, digits):
+    points = CUBE.vertices.copy()
+    points[0] += (0.003, 0.01, 0.018)
+    assert not find_mirrors(stored(points @ TURN * scale + offset, CUBE.faces, digits))
+
+
+@pytest.mark.parametrize(
+    ("sides", "planes"), [((1, 1, 1.0001), 5), ((1, 1.0001, 1.0002), 3), ((0.01, 0.01, 0.0101), 5)]
+)
+def test_typed_numbers_are_taken_as_exact(stored, sides, planes):
+    assert len(find_mirrors(stored(CUBE.vertices * sides, CUBE.faces, ".6f"))) == planes
+
+
+def test_suzanne_has_her_plane_despite_her_doubled_vertices(scene):
+    mesh, made = bpy.data.meshes.new("Suzanne"), bmesh.new()
+    bmesh.ops.create_monkey(made)
+    made.to_mesh(mesh)
+    (mirror,) = find_mirrors(solid := solid_from_mesh(mesh))
+    assert mirror.plane == pytest.approx([1, 0, 0, 0], abs=1e-6)
+    assert solid.vertices[mirror.partners] == pytest.approx(solid.vertices * [-1, 1, 1], abs=1e-6)
+
+
+def test_a_two_centimetre_cube_and_its_twin(export):
+    cube, twin = export("--mesh", Path(__file__).with_name("cube_2cm.obj"), "--foils", 1).objects
+    assert len(cube["symmetry_planes"]) == 9
+    assert twin["symmetry_planes"]
