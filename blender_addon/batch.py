@@ -1,5 +1,6 @@
 """The batch export, as a command and as a function."""
 
+import math
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -16,13 +17,14 @@ from msda_core.settings import with_changes
 from .export.job import Job
 from .export.options import job_from, make_parser
 from .export.progress import run_steps
-from .export.recovering import check_recovery, recovery_steps
+from .export.recovering import check_recovery, recovered_by_another_version, recovery_steps
 from .export.running import Export
 from .export.stages import Progress, Stage
 from .export.workers import run_in_parallel, work
 from .presets.files import load_preset
 
-FAILURES_SHOWN = 20
+FAILURES_SHOWN = 20  # about a terminal's height
+TRUE_PERSPECTIVE = 0.01  # an angle within this share of the camera's own is as near as a head holds still
 
 
 def main(arguments: Sequence[str] | None = None, script: Path | None = None) -> int:
@@ -103,8 +105,11 @@ def _export(arguments: list[str], script: Path | None) -> int:
         work(export, *options.worker)
         return 0
     model = (options.model or DEFAULT_MODEL) if options.recover else None
-    parallel = partial(run_in_parallel, command=[*_launcher(script), *arguments], jobs=options.jobs)
+    command = [*_launcher(script), *arguments]
+    parallel = partial(run_in_parallel, command=command, jobs=options.jobs, folder=export.folder.path)
     _run(export, model, parallel if options.jobs > 1 else Stage.run, not options.quiet)
+    for note in _notes(export, model):
+        print(f"note: {note}", file=sys.stderr)
     failures = list(export.manifest["failures"])
     if model and (count := export.manifest["recovery"]["failures"]):
         failures.insert(0, f"{count} drawings could not be recovered; recoveries.jsonl says why")
@@ -115,6 +120,22 @@ def _export(arguments: list[str], script: Path | None) -> int:
     objects, drawings = export.manifest["objects"], export.manifest["drawings"]
     print(f"{export.folder.path}: {objects:,} objects, {drawings:,} drawings", file=sys.stderr)
     return int(bool(failures))
+
+
+def _notes(export: Export, model: str | None) -> Iterator[str]:
+    if model and (version := recovered_by_another_version(export)):
+        yield f"the recoveries of version {version} are kept; delete recoveries.jsonl to make them anew"
+    camera, shown = export.manifest["camera"], export.manifest["images"]["width_degrees"]
+    own = math.degrees(2 * math.atan((camera["window"]["right"] - camera["window"]["left"]) / 2))
+    if (
+        export.job.images
+        and camera["projection"] == "perspective"
+        and abs(shown / own - 1) > TRUE_PERSPECTIVE
+    ):
+        yield (
+            f"the camera is fixed and spans {own:.4g} degrees, so the perspective is not true at the "
+            f"{shown:g} degrees at which the images are to be shown"
+        )
 
 
 def _own_arguments() -> list[str]:

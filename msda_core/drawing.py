@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from .array_types import Floats, Indices
 from .camera import ORTHOGRAPHIC, Camera
 from .errors import DrawingError
-from .parsing import FieldParser, as_json, as_label, as_rows, parse_fields
+from .parsing import FieldParser, as_indices, as_json, as_label, as_rows, parse_fields
 from .truth import Truth
 from .versions import DRAWING_FORMAT, check_format
 
@@ -61,6 +61,9 @@ class ViewImages:
     mask: str | None = None
     depth: str | None = None
     pixels: Floats | None = None  # (n, 2): each vertex, from the top left corner
+    edge_contrast: Indices | None = None  # (m,): the grey levels across each edge in `image`, from 0 to 255
+    key_light: Floats | None = None  # (3,): the direction toward it, where each view has its own lighting
+    light_falloff: float | None = None  # how fast that lighting fades with depth
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -92,7 +95,8 @@ class Drawing:
     see_through : bool, default False
         Whether it was exported as a wireframe, with its hidden edges drawn.
     images : ViewImages, optional
-        The paths `image`, `svg`, `mask` and `depth` of an export, and the vertices' `pixels` (n, 2).
+        The paths `image`, `svg`, `mask` and `depth` of an export, the vertices' `pixels` (n, 2), each
+        edge's `edge_contrast` (m,) in grey levels, and the view's `key_light` and `light_falloff`.
     extra : mapping, optional
         Any other fields of its JSON record, which are kept as they are.
     faults : mapping of str to str, optional
@@ -257,6 +261,9 @@ def _as_partial_edges(records: Any, name: str) -> tuple[PartialEdge, ...]:
 _IMAGE_PARSERS: dict[str, FieldParser] = {
     "folds": partial(as_rows, row=(2, 2)),
     "pixels": partial(as_rows, row=(2,)),
+    "edge_contrast": as_indices,
+    "key_light": as_rows,
+    "light_falloff": lambda value, name: float(as_rows([value], name)[0]),
     **dict.fromkeys(("image", "svg", "mask", "depth"), as_label),
 }
 _PARSERS: dict[str, FieldParser] = {

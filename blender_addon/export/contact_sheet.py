@@ -6,12 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from msda_core.array_types import Grey
+from msda_core.array_types import Floats, Grey
 from msda_core.geometry.projected_solid import ProjectedSolid
 from msda_core.geometry.rendering import render
 
+from ..viewing.views import View
+from .job import Job
+from .records import as_pictured
+
+# A full sheet is 1440 by 1188 pixels, which can be taken in on one screen.
 MAX_TILES, COLUMNS = 48, 8
-TILE, CAPTION, INK = 180, 18, 200
+TILE, CAPTION = 180, 18  # pixels
+TILE_MARGIN = 1.12  # keeps neighbouring objects apart
+SKETCH_LINE_WIDTH = 1.2  # pixels, thin enough to leave a tile's small faces open
+LIGHT_INK = 200  # the grey of a name on a dark ground
 
 # Letters of 3 by 5 dots. Each octal digit is a row.
 DOTS = (
@@ -22,23 +30,53 @@ DOTS = (
 GLYPHS = dict(zip("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ-_.+?", DOTS.split(), strict=True))
 
 
-def tile(projected: ProjectedSolid, name: str) -> Grey:
-    """The view, cropped to the object."""
-    image = projected.image / (projected.distance if projected.camera.perspective else 1)
-    (x, y), half = (image.min(0) + image.max(0)) / 2, 0.56 * np.ptp(image, axis=0).max() or 1
+def tile(job: Job, view: View, name: str) -> Grey:
+    """The view's own image, cropped to the object. An export without images gets a picture with edges."""
+    if job.images:
+        projected, lighting, _ = as_pictured(job, view)
+        picture = _cropped(render(projected, job.images, job.preset.images.line_width, lighting), projected)
+    else:
+        picture = _sketch(view.projected)
+    return np.concatenate([picture, _caption(name, picture[0, 0])])
+
+
+def _square_around(points: Floats) -> tuple[Floats, float]:
+    """Its middle, and half of its side."""
+    return (points.min(0) + points.max(0)) / 2, TILE_MARGIN * np.ptp(points, axis=0).max() / 2 or 1
+
+
+def _cropped(picture: Grey, projected: ProjectedSolid) -> Grey:
+    """Each pixel of the tile is the mean of the part of `picture` that it covers."""
+    size = picture.shape[::-1]
+    middle, half = _square_around(np.clip(projected.pixels(projected.image), 0, size))
+    bounds = middle[:, None] + np.linspace(-half, half, TILE + 1)
+    across, down = (
+        np.diff(np.clip(ends[:, None] - np.arange(count), 0, 1), axis=0) * TILE / (2 * half)
+        for ends, count in zip(bounds, size, strict=True)
+    )
+    background = float(picture[0, 0])
+    return np.rint(down @ (picture - background) @ across.T + background).astype(np.uint8)
+
+
+def _sketch(projected: ProjectedSolid) -> Grey:
+    (x, y), half = _square_around(
+        projected.image / (projected.distance if projected.camera.perspective else 1)
+    )
     camera = replace(
         projected.camera, window=(x - half, x + half, y - half, y + half), width=TILE, height=TILE
     )
-    picture = render(
-        replace(projected, camera=camera), "edges" if len(projected.solid.triangles) else "lines", 1.2
-    )
-    caption = np.full((CAPTION, TILE), picture[0, 0], dtype=np.uint8)
+    style = "edges" if len(projected.solid.triangles) else "lines"
+    return render(replace(projected, camera=camera), style, SKETCH_LINE_WIDTH)
+
+
+def _caption(name: str, background: int) -> Grey:
+    caption = np.full((CAPTION, TILE), background, dtype=np.uint8)
     letters = name.upper()[-(TILE // 8 - 1) :]
     rows = np.array([[int(row) for row in GLYPHS.get(letter, GLYPHS["?"])] for letter in letters]).T
     dots = (rows[..., None] >> np.array([2, 1, 0, 3]) & 1).reshape(5, -1).repeat(2, 0).repeat(2, 1)
     left = (TILE - dots.shape[1]) // 2
-    caption[:10, left : left + dots.shape[1]][dots > 0] = INK
-    return np.concatenate([picture, caption])
+    caption[:10, left : left + dots.shape[1]][dots > 0] = LIGHT_INK if background < 128 else 0
+    return caption
 
 
 def contact_sheet(tiles: Sequence[Grey]) -> Grey:

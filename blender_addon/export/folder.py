@@ -11,9 +11,13 @@ from msda_core.errors import MsdaError
 from msda_core.io import export_folder as names
 from msda_core.io.files import replacing
 
+from .locking import LOCK, WRITER, first_claim
+from .other_versions import what_was_asked
+
 IMAGES, MASKS, DEPTH, MESHES = "images", "masks", "depth", "meshes"
 FILES = (names.OBJECTS, names.DRAWINGS, names.RECOVERIES, names.PAPER_FORM, names.CONTACT_SHEET)
 FAILURES = "failures"
+RESERVATION = ".export.run"
 
 Entry = tuple[str, str]  # the name of a file, or FAILURES, and the text to add to it
 
@@ -22,7 +26,6 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path, self.parts = path, path / ".parts"
         self.plan = self.parts / "plan.json"
-        self._is_new = not path.exists()
 
     def earlier_run(self, description: Mapping[str, Any], root: Path) -> dict[str, Any] | None:
         """The manifest that this same run left here, if any. Another run, or files in the way, are refused.
@@ -35,20 +38,30 @@ class Folder:
         sharded = self.path != root
         if (root / names.MANIFEST).exists() if sharded else shards:
             raise _another_run(root, "it is split into shards differently")
-        for folder in [*shards[:1], self.path]:
-            if (folder / names.MANIFEST).exists():
-                found = names.read_manifest(folder)
-                differing = [key for key in description if found.get(key) != description[key]]
-                if differing:
-                    raise _another_run(root, f"it differs in its {differing[0]}")
-                if folder.name.rpartition("-")[2] != self.path.name.rpartition("-")[2]:
-                    raise _another_run(root, "it is split into shards differently")
-                if folder == self.path:
-                    return found
+        own = names.read_manifest(self.path) if (self.path / names.MANIFEST).exists() else None
+        if own and self.is_finished(own) and own.get("versions") != description["versions"]:
+            _check_same_run(what_was_asked(own), what_was_asked(description), root)
+            return own
+        for shard in shards[:1]:
+            _check_same_run(names.read_manifest(shard), description, root)
+            if shard.name.rpartition("-")[2] != self.path.name.rpartition("-")[2]:
+                raise _another_run(root, "it is split into shards differently")
+        if own is not None:
+            _check_same_run(own, description, root)
+            return own
         ours = (*FILES, IMAGES, MASKS, DEPTH, MESHES, self.parts.name)
         if taken := [name for name in ours if (self.path / name).exists()]:
             raise MsdaError(f"{self.path / taken[0]} exists, and would be replaced: choose another folder")
         return None
+
+    def is_finished(self, manifest: Mapping[str, Any]) -> bool:
+        files = (self.path / name for name in (names.OBJECTS, names.DRAWINGS))
+        return bool(manifest.get("complete")) and all(path.exists() for path in files)
+
+    @property
+    def is_tidy(self) -> bool:
+        """Whether no export is running here, and none was killed before it had cleared up."""
+        return not any((self.path / name).exists() for name in (self.parts.name, LOCK, WRITER, RESERVATION))
 
     def write_manifest(self, manifest: Mapping[str, Any]) -> None:
         write_text(self.path / names.MANIFEST, json.dumps(manifest, indent=2) + "\n")
@@ -89,9 +102,13 @@ class Folder:
             self.tidy()
             for name in (names.OBJECTS, names.DRAWINGS, names.PAPER_FORM, names.MANIFEST):
                 (self.path / name).unlink(missing_ok=True)
-            if self._is_new and not any(self.path.iterdir()):
-                self.path.rmdir()
             raise
+
+
+def reserve(root: Path, run: str) -> None:
+    """Keeps other runs out of `root`. Shards that start together cannot yet see each other's manifests."""
+    if first_claim(root / RESERVATION, run) != run:
+        raise _another_run(root, f"it has reserved the folder with the file {RESERVATION}")
 
 
 def write_entries(path: Path, entries: Iterable[Entry]) -> None:
@@ -109,6 +126,11 @@ def _entries(path: Path) -> Iterator[Entry]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def _check_same_run(found: Mapping[str, Any], description: Mapping[str, Any], root: Path) -> None:
+    if differing := [key for key in description if found.get(key) != description[key]]:
+        raise _another_run(root, f"it differs in its {differing[0]}")
 
 
 def _another_run(folder: Path, difference: str) -> MsdaError:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from msda_core.versions import EXPORT_FORMAT, VERSION
 
 from ..presets.schema import Preset
 from ..sets.stimulus import Stimulus
+from ..viewing.cameras import camera_distance, preset_camera
 from ..viewing.views import Pose
 
 
@@ -47,6 +48,11 @@ class Job:
     def folder(self) -> Path:
         return shard_folder(self.out, *self.shard) if self.shard else self.out
 
+    @property
+    def adapts_lighting(self) -> bool:
+        """The other styles draw their edges."""
+        return self.images == "shaded" and self.preset.images.lighting == "adaptive"
+
     def share(self, count: int) -> range:
         """This shard's objects, of `count` in all."""
         number, shards = self.shard or (1, 1)
@@ -69,10 +75,16 @@ class Job:
             description["scene"] = _hash([*given, [(p.name, p.to_world.tolist()) for p in self.poses]])
         return description | {"run": _hash(description)}
 
-    def display(self, camera: SceneCamera) -> dict[str, Any]:
+    def scene_camera(self, radius: float) -> SceneCamera:
+        """For objects that reach `radius`."""
+        return self.camera or preset_camera(self.preset.camera, self.preset.images, radius)
+
+    def display(self, radius: float) -> dict[str, Any]:
         """The manifest's `camera` and `images`."""
-        settings = self.preset.images
-        distance = self.preset.camera.distance
+        camera, settings = self.scene_camera(radius), self.preset.images
+        # A scene's camera stands where it does, whatever size the preset asks for.
+        placing = replace(settings, degrees=None) if self.camera else settings
+        distance = camera_distance(self.preset.camera, placing, radius)
         degrees = settings.degrees or camera.degrees(distance)
         half_height = math.tan(math.radians(degrees / 2)) * camera.height / camera.width
         images = {
@@ -84,6 +96,8 @@ class Job:
             "line_width": settings.line_width,
             **(describe_style(self.images) if self.images else {}),
         }
+        if self.adapts_lighting:
+            images["lighting"]["for_each_view"] = ["key_light", "light_falloff"]
         placed = {} if self.camera else {"distance": distance}
         return {"camera": camera.to_json() | placed, "images": images}
 

@@ -14,11 +14,13 @@ from msda_core.settings import with_changes
 from msda_core.versions import VERSION
 
 from ..presets.files import DEFAULT_PRESET, load_preset, shipped_presets
-from ..presets.schema import MEASURES, Preset, Views
+from ..presets.schema import LIGHTINGS, MEASURES, Preset, Views
+from ..viewing.cameras import DEFAULT_DEGREES
 from .job import Job
 
 # An option whose `dest` starts with this sets that key of the preset.
 PRESET = "preset."
+MAX_JOBS = 256  # each takes about 300 MB, so a larger number is a slip
 MESH_PRESET = Preset(name="meshes", views=Views(random=4))  # rejects no view, so any mesh can be drawn
 
 
@@ -98,7 +100,7 @@ def make_parser(program: str) -> argparse.ArgumentParser:
         dest=PRESET + "camera.distance",
         type=float,
         metavar="D",
-        help="the camera's distance; objects have a radius of about 1.7",
+        help="fix the camera's distance; objects have a radius of about 1.7",
     )
     add(
         "--see-through",
@@ -112,7 +114,14 @@ def make_parser(program: str) -> argparse.ArgumentParser:
         dest=PRESET + "images.degrees",
         type=float,
         metavar="D",
-        help="the visual angle at which an image's width is to be shown",
+        help="the visual angle at which an image's width is to be shown; the camera is placed so that the "
+        f"perspective is then true (default with --images: {DEFAULT_DEGREES:g})",
+    )
+    add(
+        "--lighting",
+        dest=PRESET + "images.lighting",
+        choices=LIGHTINGS,
+        help="light each shaded view so that its edges show (the default), or all views alike",
     )
 
     add = parser.add_argument_group("more files").add_argument
@@ -150,7 +159,7 @@ def make_parser(program: str) -> argparse.ArgumentParser:
         "--shard", type=_shard, metavar="I/N", help="do one of N shares; I runs from 1 to N, or from 0 to N-1"
     )
     add("--quiet", action="store_true", help="show no progress")
-    add("--worker", nargs=4, help=argparse.SUPPRESS)
+    add("--worker", nargs=5, help=argparse.SUPPRESS)
     return parser
 
 
@@ -194,8 +203,8 @@ def _size(text: str) -> tuple[int, int]:
 
 
 def _jobs(text: str) -> int:
-    if not text.isdecimal() or int(text) > 256:
-        raise argparse.ArgumentTypeError(f"it must be a whole number from 0 to 256, not {text!r}")
+    if not text.isdecimal() or int(text) > MAX_JOBS:
+        raise argparse.ArgumentTypeError(f"it must be a whole number from 0 to {MAX_JOBS}, not {text!r}")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return int(text) or cores or 1
 

@@ -8,7 +8,9 @@ import numpy as np
 
 from msda_core.drawing import ViewImages
 from msda_core.errors import MsdaError
-from msda_core.geometry.projected_solid import drawing_of
+from msda_core.geometry.contrast import clearest_lighting, edge_contrast
+from msda_core.geometry.lighting import FIXED_LIGHTING, Lighting
+from msda_core.geometry.projected_solid import ProjectedSolid, drawing_of
 from msda_core.geometry.rendering import depth_map, render, silhouette
 from msda_core.geometry.scene_camera import SceneCamera
 from msda_core.io.export_folder import DRAWINGS, OBJECTS, PAPER_FORM
@@ -72,22 +74,32 @@ def view_entries(job: Job, stimulus: Stimulus, view: View) -> list[Entry]:
     return [*entries, (PAPER_FORM, paper_form(drawing))] if job.paper_form else entries
 
 
-def _write_images(job: Job, view: View, name: str) -> ViewImages:
-    projected, line_width = view.projected, job.preset.images.line_width
+def as_pictured(job: Job, view: View) -> tuple[ProjectedSolid, Lighting, dict[str, Any]]:
+    """The view with all the lines of its image, its lighting, and the fields of `ViewImages` that say so."""
+    projected, lighting = view.projected, FIXED_LIGHTING
     fields: dict[str, Any] = {}
     outlined = job.images in ("edges", "lines") and not job.preset.views.see_through
     if outlined and len(folds := fold_lines(projected)):
         fields["folds"] = folds
         projected = replace(projected, stretches=np.concatenate([projected.stretches, folds]))
+    if job.adapts_lighting:
+        lighting = clearest_lighting(projected)
+        fields |= {"key_light": lighting.key, "light_falloff": lighting.falloff}
+    return projected, lighting, fields
+
+
+def _write_images(job: Job, view: View, name: str) -> ViewImages:
+    projected, lighting, fields = as_pictured(job, view)
+    line_width = job.preset.images.line_width
 
     def path(field: str, relative: str) -> Path:
         fields[field] = relative
         return _new_file(job, relative)
 
     if job.images:
-        path("image", f"{IMAGES}/{name}.png").write_bytes(
-            png_bytes(render(projected, job.images, line_width))
-        )
+        picture = render(projected, job.images, line_width, lighting)
+        path("image", f"{IMAGES}/{name}.png").write_bytes(png_bytes(picture))
+        fields["edge_contrast"] = edge_contrast(projected, picture, line_width * (job.images != "shaded"))
     if job.images == "lines":
         path("svg", f"{IMAGES}/{name}.svg").write_bytes(svg_text(projected, line_width).encode())
     if job.masks:

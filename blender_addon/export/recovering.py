@@ -1,15 +1,18 @@
 """Adds recoveries to a finished export."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from importlib.util import find_spec
 from itertools import islice
+from pathlib import Path
 
 from msda_core.errors import MsdaError
 from msda_core.io import export_folder as names
 from msda_core.io.files import json_line, replacing
 from msda_core.io.reading import stream_drawings
 from msda_core.recovery import Failure
+from msda_core.versions import VERSION
 
+from .locking import as_only_writer
 from .running import Export
 from .stages import Progress
 
@@ -25,10 +28,21 @@ def check_recovery(export: Export, model: str) -> None:
     from msda_core.recovering import recover_stream
 
     list(recover_stream([], model=model))  # refuses an unknown model
-    folder = export.folder.path
+    _check_recoveries_replaceable(export.folder.path, model)
+
+
+def _check_recoveries_replaceable(folder: Path, model: str) -> None:
     recovered = (folder / names.RECOVERIES).exists() and (folder / names.MANIFEST).exists()
     if recovered and names.read_manifest(folder).get("recovery", {}).get("model") != model:
         raise MsdaError(f"{folder / names.RECOVERIES} holds other recoveries: move or delete it first")
+
+
+def recovered_by_another_version(export: Export) -> str | None:
+    """That version, if the finished export holds its recoveries. Those are kept, since these could differ."""
+    summary = export.manifest.get("recovery", {})
+    version = summary.get("version") or export.manifest.get("versions", {}).get("msda")
+    is_done = "failures" in summary and (export.folder.path / names.RECOVERIES).exists()
+    return version if is_done and version != VERSION else None
 
 
 def recovery_steps(
@@ -38,11 +52,19 @@ def recovery_steps(
 
     Taking only a few drawings `at_once` is slower in all, but keeps each step short.
     """
+    if not recovered_by_another_version(export):
+        yield from as_only_writer(export.folder.path, _recovering(export, model, backend, at_once))
+
+
+def _recovering(
+    export: Export, model: str, backend: str | None, at_once: int | None
+) -> Generator[Progress, None, None]:
     from msda_core.models.loading import load_model
     from msda_core.recovering import recover_stream
 
     folder, total = export.folder, export.manifest["drawings"]
-    summary = export.manifest["recovery"] = {"model": model}
+    _check_recoveries_replaceable(folder.path, model)  # again, since another export may have come first
+    summary = export.manifest["recovery"] = {"model": model, "version": VERSION}
     folder.write_manifest(export.manifest)
     drawings = stream_drawings([folder.path / names.DRAWINGS] if total else [])
     chunks = iter(lambda: list(islice(drawings, at_once)), []) if at_once else [drawings]

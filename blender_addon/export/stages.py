@@ -7,6 +7,7 @@ from pathlib import Path
 from msda_core.io.files import replacing
 
 MAX_PART = 64  # objects; it is the most that a kill can lose
+EVEN_PARTS = 32  # a small set is cut into about this many, so that workers end at nearly one time
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Stage:
     ) -> None:
         self.title, self.name, self._objects, self._write = title, stem.name, objects, write
         least, most = part_sizes
-        size = max(1, min(most, MAX_PART, max(least, 1 + len(objects) // 32)))
+        size = max(1, min(most, MAX_PART, max(least, 1 + len(objects) // EVEN_PARTS)))
         self._parts = [objects[start : start + size] for start in range(0, len(objects), size)]
         self.files = [stem.with_name(f"{stem.name}-{number}") for number in range(len(self._parts))]
 

@@ -18,12 +18,17 @@ from msda_core.geometry.vectors import NEXT, lengths
 
 from .conversion import bvh_tree
 
-SPHERES = np.array([0.5, 0.9, 1.3, 1.7])
-DEGREE = 8
+SPHERES = np.array([0.5, 0.9, 1.3, 1.7])  # RMS radii: from inside a compact solid to the tips of a spiky one
+DEGREE = 8  # resolves limbs about 20° apart, and keeps a signature to 324 numbers
+PROBE_RINGS = DEGREE + 4  # more than the harmonics need, since the distance to a surface has creases
 BANDS = [slice(degree**2, (degree + 1) ** 2) for degree in range(DEGREE + 1)]
 SIGNATURE_SHAPE = (len(SPHERES), BANDS[-1].stop)
-COARSE_TURNS = 1500
-STARTS = 6
+COARSE_TURNS = 1500  # about 20° apart, which is as fine as the harmonics
+STARTS = 6  # the best coarse turns are all refined, since near symmetry gives several minima
+FIRST_FINE_TURN, FINE_RATIO, FINE_LEVELS = 0.15, 3.0, 5  # radians: from half the coarse spacing down to 0.1°
+HOPELESS_FACTOR, HOPELESS_MARGIN = 1.5, 0.02  # finer turns do not bring a start this far behind to the front
+SUSPECTS_AT_ONCE = 64  # the nearest come first, so one batch mostly settles it
+TURNS_AT_ONCE = 50  # bounds the memory
 
 
 def signature(solid: Solid) -> Floats:
@@ -37,7 +42,7 @@ def signature(solid: Solid) -> Floats:
     points = (solid.vertices - centroid) @ axes / np.sqrt(moments.sum())
     tree = bvh_tree(points, solid.triangles)
     distances = np.array([nearest[3] for nearest in map(tree.find_nearest, _probes())])
-    weights = _quadrature(DEGREE + 4)[1]
+    weights = _quadrature(PROBE_RINGS)[1]
     return (distances.reshape(len(SPHERES), -1) * weights) @ _probe_harmonics() / np.sqrt(len(SPHERES))
 
 
@@ -65,7 +70,7 @@ def signature_distance(first: Floats, second: Floats) -> float:
                 if np.linalg.norm(first - closer) >= np.linalg.norm(first - turned) - 1e-9:
                     break
                 turned = closer
-            if np.linalg.norm(first - turned) > 1.5 * best + 0.02:
+            if np.linalg.norm(first - turned) > HOPELESS_FACTOR * best + HOPELESS_MARGIN:
                 break
         best = min(best, float(np.linalg.norm(first - turned)))
     return float(best)
@@ -87,8 +92,8 @@ class DistinctShapes:
         bounds = lengths(self._powers[: self._count] - _band_powers(new).astype(np.float32))
         suspects = np.flatnonzero(bounds < self._min_distance)
         suspects = suspects[np.argsort(bounds[suspects])]
-        for start in range(0, len(suspects), 64):
-            known = self._signatures[suspects[start : start + 64]].astype(np.float64)
+        for start in range(0, len(suspects), SUSPECTS_AT_ONCE):
+            known = self._signatures[suspects[start : start + SUSPECTS_AT_ONCE]].astype(np.float64)
             for near in known[_band_bounds(known, new) < self._min_distance]:
                 if any(signature_distance(near, new * hand) < self._min_distance for hand in self._hands):
                     return False
@@ -127,12 +132,12 @@ def _quadrature(rings: int) -> tuple[Floats, Floats]:
 
 @cache
 def _probes() -> list[list[float]]:
-    return (SPHERES[:, None, None] * _quadrature(DEGREE + 4)[0]).reshape(-1, 3).tolist()
+    return (SPHERES[:, None, None] * _quadrature(PROBE_RINGS)[0]).reshape(-1, 3).tolist()
 
 
 @cache
 def _probe_harmonics() -> Floats:
-    return _harmonics(_quadrature(DEGREE + 4)[0])
+    return _harmonics(_quadrature(PROBE_RINGS)[0])
 
 
 def _harmonics(directions: Floats) -> Floats:
@@ -173,8 +178,8 @@ def _turns(rotations: list[Matrix]) -> Floats:
     directions, weights = _quadrature(DEGREE + 1)
     weighted = _harmonics(directions).T * weights
     rows = []
-    for start in range(0, len(rotations), 50):
-        left, _, right = np.linalg.svd(np.array(rotations[start : start + 50], dtype=np.float64))
+    for start in range(0, len(rotations), TURNS_AT_ONCE):
+        left, _, right = np.linalg.svd(np.array(rotations[start : start + TURNS_AT_ONCE], dtype=np.float64))
         turned = _harmonics(directions @ (left @ right))
         rows.append(np.hstack([(weighted[b] @ turned[..., b]).reshape(len(turned), -1) for b in BANDS]))
     return np.concatenate(rows)
@@ -195,5 +200,5 @@ def _coarse_turns() -> Floats:
 def _fine_turns() -> list[Floats]:
     """For ever smaller angles: no turn, then 26 turns by about that angle."""
     axes = np.array(list(product((0, 1, -1), repeat=3)))
-    angles = 0.15 / 3.0 ** np.arange(5)
+    angles = FIRST_FINE_TURN / FINE_RATIO ** np.arange(FINE_LEVELS)
     return [_turns([Quaternion(axis).to_matrix() for axis in (axes * angle).tolist()]) for angle in angles]

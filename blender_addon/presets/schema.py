@@ -19,16 +19,21 @@ from ..shapes.recipes import Step
 MAX_COUNT = 1_000_000
 MAX_VIEWS = 1000
 MEASURES = ("vertices", "sda", "compactness", "asymmetry")
+LIGHTINGS = ("adaptive", "fixed")
+DEFAULT_COUNT = 20
+MAX_NAME, MAX_DERIVED_NAME = 50, 40  # letters; a derived name leaves room for a number or a suffix
 
 
 def check_names(names: Iterable[str], what: str, marks: str = "_.+-") -> None:
     """Names go into file names and tables, so they stay plain, and differ in more than letter case."""
     names = list(names)
     for name in names:
-        if not (len(name) <= 50 and name[:1].isalnum() and all(c.isalnum() or c in marks for c in name)):
+        if not (
+            len(name) <= MAX_NAME and name[:1].isalnum() and all(c.isalnum() or c in marks for c in name)
+        ):
             raise MsdaError(
                 f"the {what} name {name!r} must start with a letter or digit, "
-                f"and hold up to 50 letters, digits and {' '.join(marks)}"
+                f"and hold up to {MAX_NAME} letters, digits and {' '.join(marks)}"
             )
     for name, count in Counter(name.casefold() for name in names).items():
         if count > 1:
@@ -37,7 +42,7 @@ def check_names(names: Iterable[str], what: str, marks: str = "_.+-") -> None:
 
 def plain_name(text: str) -> str:
     """The nearest name that `check_names` takes."""
-    return re.sub(r"[^\w.+-]+", "-", text).lstrip("_.+-")[:40] or "object"
+    return re.sub(r"[^\w.+-]+", "-", text).lstrip("_.+-")[:MAX_DERIVED_NAME] or "object"
 
 
 @dataclass(frozen=True)
@@ -116,7 +121,7 @@ class CameraSettings:
     """It looks at the origin, with z up. Without `lens` or `ortho_scale` it frames the whole set."""
 
     projection: str = setting("perspective", "The projection", choices=PROJECTIONS)
-    distance: float = setting(11.0, "From the origin", 1e-6)
+    distance: float | None = setting(None, "From the origin; unset, it suits images.degrees, or is 11", 1e-6)
     azimuth: float = setting(0.0, "Degrees about z; at 0 it stands on -y", -360, 360)
     elevation: float = setting(0.0, "Degrees above the xy plane", -90, 90)
     lens: float | None = setting(None, "Focal length in mm", 1, 5000)
@@ -131,8 +136,11 @@ class CameraSettings:
 class ImageSettings:
     width: int = setting(512, "In pixels", 16, 8192)
     height: int = setting(512, "In pixels", 16, 8192)
-    degrees: float | None = setting(None, "Visual angle of the width; unset, the camera's own", 0.01, 170)
+    degrees: float | None = setting(None, "Visual angle at which the width is shown", 0.01, 170)
     line_width: float = setting(2.0, "In pixels", 0.5, 32)
+    lighting: str = setting(
+        "adaptive", "Light each shaded view so that its edges show, or all alike", choices=LIGHTINGS
+    )
 
 
 @dataclass(frozen=True)
@@ -167,7 +175,7 @@ class Preset:
 
     @property
     def size(self) -> int:
-        return self.count or len(self.objects) or 20
+        return self.count or len(self.objects) or DEFAULT_COUNT
 
     def family(self, index: int) -> Family:
         """The recipe of object `index`, counted from 0."""

@@ -18,7 +18,8 @@ from .stimulus import Stimulus
 # A recipe's first object shows whether it can succeed at all. Later ones get more draws, against bad luck.
 FIRST_DRAWS, LATER_DRAWS = 400, 4000
 MAX_COSTLY_FAILURES = 200  # of draws that pass the quick checks, and fail on spacing or foils
-FOIL_FAILURE_COST = 10
+FOIL_FAILURE_COST = 10  # a failed search for foils takes about as long as this many failures on spacing
+CAUSES_NAMED = 4  # the commonest, so that the message stays one line
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def build(
             faults[str(error)] += 1
         if costly >= MAX_COSTLY_FAILURES:
             break
-    causes = "; ".join(f"{fault} ({count})" for fault, count in faults.most_common(4))
+    causes = "; ".join(f"{fault} ({count})" for fault, count in faults.most_common(CAUSES_NAMED))
     raise MsdaError(
         f"{preset.object_id(index)}: none of {faults.total()} draws passed. They failed on: {causes}"
     )

@@ -14,7 +14,9 @@ from ..shapes.operation import ShapeError
 from .selection import rejection
 from .stimulus import Stimulus
 
-TRIES = 12
+TRIES = 12  # random bends; after these it is quicker to draw another object
+FIRST_SHIFT = 2  # radii for each unit of shape distance: a first guess, which is then rescaled
+RESCALINGS = 6  # the distance grows almost in proportion to the shift, so a few reach PRECISION
 PRECISION = 0.01  # of the distance asked for
 MIN_MIRROR_DISTANCE = 0.02  # below this, a mirror image passes for a turned copy
 
@@ -43,8 +45,8 @@ def _near_twin(target: Stimulus, preset: Preset, number: int) -> Stimulus:
         # A very regular solid cannot change shape and keep all of its planes.
         mirrors = target.mirrors if attempt < TRIES // 2 else target.mirrors[:1]
         shifts = symmetric_part(smooth_shifts(solid.vertices, random), mirrors)
-        amount = 2 * wanted
-        for _ in range(6):
+        amount = FIRST_SHIFT * wanted
+        for _ in range(RESCALINGS):
             points = solid.vertices + shifts * (amount * solid.radius / max(rms(shifts), 1e-9))
             twin = solid.with_vertices(flattened(points, facets)).fitted(solid.radius)
             distance = signature_distance(original, signature(twin))

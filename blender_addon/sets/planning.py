@@ -24,6 +24,8 @@ from .own_meshes import mesh_ids, read_mesh
 from .stimulus import Stimulus
 
 KEPT = 64  # the first objects stay in memory, so a small set is built once and not three times
+LARGE_SET = 4 * KEPT  # from here on, a trial on the kept objects costs little beside the whole survey
+MEASURE_DECIMALS = 9  # so that rounding does not decide the order of two objects with one measure
 
 # One object's line in the survey. A draw of -1 marks an object that could not be built.
 SURVEY = np.dtype([("draw", "i4"), ("measure", "f8"), ("radius", "f8"), ("signature", "f8", SIGNATURE_SHAPE)])
@@ -44,13 +46,15 @@ class ObjectSet:
     def __init__(
         self, preset: Preset, seed: int = 0, meshes: Sequence[Path] = (), given: Stimulus | None = None
     ) -> None:
+        # A given object is framed as its set is, since the camera's distance can depend on that.
+        radius = max(_reach(given), 0 if preset.raw else preset.radius[1]) if given else preset.radius[1]
         if meshes or given:  # these are taken as they are
             preset = replace(preset, raw=False, select=Select(min_edge=0, min_crease=0))
         self.preset, self.seed, self.meshes, self.given = preset, seed, meshes, given
         self.size = 1 if given else len(meshes) or preset.size
         if not given and preset.blocks.count > self.size:
             raise MsdaError(f"{self.size} objects cannot fill {preset.blocks.count} blocks")
-        self.plan = Plan(radius=_reach(given) if given else preset.radius[1])
+        self.plan = Plan(radius=radius)
         self._mesh_ids = mesh_ids(meshes)
         self._kept: dict[int, Built] = {}
 
@@ -60,7 +64,7 @@ class ObjectSet:
             return
         for index in range(min(self.size, len(self.preset.objects or self.preset.families) or 1)):
             self._built(index)
-        if self.preset.select.min_distance and self.size > 4 * KEPT:
+        if self.preset.select.min_distance and self.size > LARGE_SET:
             deque(ObjectSet(self.preset, self.seed).planning(map(self.survey, range(KEPT))), maxlen=0)
 
     def surveyed(self, stop: float = math.inf) -> range:
@@ -143,7 +147,7 @@ class ObjectSet:
     def _blocks(self, measures: dict[int, float]) -> list[str | None]:
         # A compact object is a simple one, whereas the other measures grow with complexity.
         sign = -1 if self.preset.blocks.by == "compactness" else 1
-        order = sorted(measures, key=lambda index: sign * round(measures[index], 9))
+        order = sorted(measures, key=lambda index: sign * round(measures[index], MEASURE_DECIMALS))
         blocks: list[str | None] = [None] * self.size
         for number, members in enumerate(np.array_split(order, self.preset.blocks.count), 1):
             for index in members:

@@ -14,13 +14,20 @@ from .operation import BaseShape, ShapeError, seed_setting
 
 Bounds = tuple[float, float, float, float, float, float]  # from and to along x, then y, then z
 
+LEVEL_DECIMALS = 6  # bounds that differ only by rounding are one level, and leave no sliver
+# Joined boxes are laid out on a grid of whole numbers, so that sides line up or differ by a step that shows.
+GRID_STEPS = 8  # to the unit, which makes the first box no larger than Blender's cube
+FIRST_HALF_SIDES, BOX_LENGTHS = (4, 8), (4, 12)  # no box is a thin plate, or dwarfs the others
+MIN_BOX_SIDE = MAX_OVERHANG = 3  # grid steps, so that a box is sturdy and rests mostly on the one beneath
+CHAIN_TRIES = 100  # a chain that runs into itself this often has too many bends for its cubes
+
 
 def unite(mesh: BMesh, boxes: Sequence[Bounds], mirrored: bool = False) -> None:
     """Replaces the mesh with the union of the boxes and, if `mirrored`, of their images in x = 0."""
     bounds = np.array(boxes, dtype=np.float64).reshape(-1, 3, 2)
     if mirrored:
         bounds = np.concatenate([bounds, bounds * [[-1], [1], [1]]])
-    bounds = np.sort(bounds.round(6), axis=2)
+    bounds = np.sort(bounds.round(LEVEL_DECIMALS), axis=2)
     levels = [np.unique(bounds[:, axis]) for axis in range(3)]
     filled = np.zeros([len(steps) + 1 for steps in levels], dtype=np.int8)  # with an empty layer all round
     cells = np.stack([np.searchsorted(levels[axis], bounds[:, axis]) + 1 for axis in range(3)], axis=1)
@@ -51,8 +58,7 @@ class JoinedBoxes(BaseShape):
 
     def edit(self, mesh: BMesh) -> None:
         random = Random(self.seed)
-        # Whole-number bounds, so that sides either line up or differ by a step that shows.
-        width, depth, height = (random.randint(4, 8) for _ in range(3))
+        width, depth, height = (random.randint(*FIRST_HALF_SIDES) for _ in range(3))
         boxes = [[[-width, width], [-depth, depth], [-height, height]]]
         for _ in range(self.boxes - 1):
             parent = random.choice(boxes[-2:])
@@ -61,13 +67,13 @@ class JoinedBoxes(BaseShape):
             if self.symmetric and parent[0][0] == -parent[0][1]:
                 box[0] = [-max(map(abs, box[0])), max(map(abs, box[0]))]
             start = parent[axis][sign > 0]
-            box[axis] = sorted([start, start + sign * random.randint(4, 12)])
+            box[axis] = sorted([start, start + sign * random.randint(*BOX_LENGTHS)])
             boxes.append(box)
-        unite(mesh, (np.array(boxes).reshape(-1, 6) / 8).tolist(), self.symmetric)
+        unite(mesh, (np.array(boxes).reshape(-1, 6) / GRID_STEPS).tolist(), self.symmetric)
 
     def _span(self, random: Random, low: int, high: int) -> list[int]:
-        reach = (high - low - 3) // 2
-        steps = [step for step in range(-3, reach + 1) if abs(step) > 1]
+        reach = (high - low - MIN_BOX_SIDE) // 2
+        steps = [step for step in range(-MAX_OVERHANG, reach + 1) if abs(step) > 1]
         inward = [0 if random.random() < self.flush else random.choice(steps) for _ in range(2)]
         return [low + inward[0], high - inward[1]]
 
@@ -89,7 +95,7 @@ class Arms(BaseShape):
             raise ShapeError(f"{self.bends} bends need at least {sum(steps) + 1} cubes")
         for _ in range(self.cubes - 1 - sum(steps)):
             steps[random.randrange(len(steps))] += 1
-        for _ in range(100):
+        for _ in range(CHAIN_TRIES):
             axes = np.cumsum([2, *(random.choice((1, 2)) for _ in steps[1:])]) % 3
             moves = np.eye(3)[axes] * [[count * random.choice((-1, 1))] for count in steps]
             ends = moves.cumsum(0)
@@ -111,6 +117,7 @@ class _Frame:
     board: float
 
 
+# The numbers in these plans are the proportions of real furniture, with a seat about 1 wide.
 def _legs(random: Random, frame: _Frame, inset: float) -> list[Bounds]:
     x, front, back, z, leg = frame.x - inset, inset, frame.y - inset, frame.z, frame.board
     style = random.choice(("posts", "posts", "posts", "rails", "panels", "pedestal"))

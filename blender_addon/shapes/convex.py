@@ -15,17 +15,22 @@ from msda_core.geometry.vectors import dot, lengths, unit
 from msda_core.settings import setting
 
 from ..meshes.conversion import merge_coplanar_faces, refill, solid_from_bmesh
-from .operation import BaseShape, Operation, ShapeError, seed_setting
+from .operation import SAME_PLACE, BaseShape, Operation, ShapeError, seed_setting
 from .prisms import CUBE_CORNERS, level, regular_polygon
 
 GOLDEN = (1 + math.sqrt(5)) / 2
 PLATONIC = ("tetrahedron", "cube", "octahedron", "dodecahedron", "icosahedron")
+CORNER_SPACING = 1.9  # over √corners: half of the densest spacing on a sphere, so that no face is a sliver
+DRAWS_A_CORNER = 20  # at that spacing most draws find room
+MIN_CORNER_RADIUS = 0.88  # uneven enough to look irregular, while most points stay on the hull
+MIN_RISE = 0.1  # of an edge; a lower roof would look flat
+MIN_FACE_REACH = 1e-3  # of the radius; a face nearer to the centre would put its dual corner at infinity
 
 
 def wrap(mesh: BMesh, points: Floats) -> Solid:
     """Replaces the mesh with the convex hull of `points`."""
     refill(mesh, points, [])
-    bmesh.ops.remove_doubles(mesh, verts=list(mesh.verts), dist=1e-5 * np.ptp(points, axis=0).max())
+    bmesh.ops.remove_doubles(mesh, verts=list(mesh.verts), dist=SAME_PLACE * np.ptp(points, axis=0).max())
     bmesh.ops.convex_hull(mesh, input=list(mesh.verts))
     if len(mesh.faces) < 4:
         raise ShapeError("the hull is flat")
@@ -44,14 +49,14 @@ class Hull(BaseShape):
 
     def edit(self, mesh: BMesh) -> None:
         random = Random(self.seed)
-        spacing = 1.9 / math.sqrt(self.points)  # keeps corners apart, so that no face is a sliver
+        spacing = CORNER_SPACING / math.sqrt(self.points)
         images = np.array(list(product(*[(1, -1) if axis < self.mirrors else (1,) for axis in range(3)])))
         chosen = np.empty((0, 3))
-        for _ in range(20 * self.points):
+        for _ in range(DRAWS_A_CORNER * self.points):
             point = unit(np.array([random.gauss(0, 1) for _ in range(3)]))
             point[: self.mirrors] *= np.abs(point[: self.mirrors]) > spacing / 2
             if point.any() and lengths(chosen - point).min(initial=2) > spacing:
-                orbit = np.unique(unit(point) * random.uniform(0.88, 1) * images + 0.0, axis=0)
+                orbit = np.unique(unit(point) * random.uniform(MIN_CORNER_RADIUS, 1) * images + 0.0, axis=0)
                 chosen = np.concatenate([chosen, orbit])
             if len(chosen) >= self.points:
                 break
@@ -115,7 +120,7 @@ class Drum(BaseShape):
                 # Edges of length 1 where they can meet, and a low roof where they cannot.
                 rise = 1 - dot(ring - lid[0], ring - lid[0]).min()
                 rings.append(
-                    level(lid, sign * (height / 2 + (math.sqrt(rise) if rise > 0.01 else radius / 2)))
+                    level(lid, sign * (height / 2 + (math.sqrt(rise) if rise > MIN_RISE**2 else radius / 2)))
                 )
         wrap(mesh, np.concatenate(rings) / radius)
 
@@ -148,7 +153,7 @@ class Dual(Operation):
         first = np.unique(solid.facets, return_index=True)[1]
         normals = solid.facet_normals[first]
         reach = dot(normals, solid.vertices[solid.triangles[first, 0]] - solid.vertices.mean(0))
-        if len(reach) < 4 or reach.min() <= 1e-3 * solid.radius:
+        if len(reach) < 4 or reach.min() <= MIN_FACE_REACH * solid.radius:
             raise ShapeError("dual needs a convex solid")
         wrap(mesh, normals * (solid.radius * reach.min() / reach)[:, None])
 

@@ -13,11 +13,14 @@ from msda_core.geometry.vectors import cross, dot, unit
 from msda_core.settings import setting
 
 from ..meshes.conversion import coordinates, merge_coplanar_faces
-from .operation import Operation, ShapeError, everything, seed_setting
+from .operation import SAME_PLACE, Operation, ShapeError, everything, seed_setting
 from .prisms import level, regular_polygon
 
 KINDS = ("slot", "v_slot", "step", "slanted_step", "chamfer", "pocket")
 OUTSIDE = 3.0  # cutters are laid out in the solid's bounding box, which runs from -1 to 1
+# Shares of the room that a cut has. They stop short of 1, so that a wall is left beside it.
+SLOT_TRAVEL, POCKET_TRAVEL, MAX_SLANT = 0.85, 0.8, 0.8
+BLIND_END = 0.5  # a cut that does not go through ends within the middle half of the solid
 
 
 @dataclass(frozen=True)
@@ -38,22 +41,22 @@ class Notch(Operation):
         centre, half = (points.min(0) + points.max(0)) / 2, np.ptp(points, axis=0) / 2
         frame = np.eye(3)[random.sample(range(3), 3)] * [[random.choice((-1, 1))] for _ in range(3)] * half
         outline = self._outline(random, np.abs(frame).sum(1))
-        floor = -OUTSIDE if self.through else random.uniform(-0.5, 0.5)
+        floor = -OUTSIDE if self.through else random.uniform(-BLIND_END, BLIND_END)
         subtract_prism(mesh, level(outline, OUTSIDE) @ frame + centre, level(outline, floor) @ frame + centre)
 
     def _outline(self, random: Random, half: Floats) -> Floats:
         """The cut's convex section. It opens toward +y, or toward +x and +y."""
         width, floor, far = self.width, 1 - 2 * self.depth, OUTSIDE
-        middle = random.uniform(-0.85, 0.85) * (1 - width)
+        middle = random.uniform(-SLOT_TRAVEL, SLOT_TRAVEL) * (1 - width)
         if self.kind == "pocket":
             if self.sides == 4:
                 shape = regular_polygon(4, 0.5) * 2**0.5 * [width, self.depth]
             else:
                 shape = regular_polygon(self.sides, random.random()) * width * half[:2].min() / half[:2]
             room = 1 - np.abs(shape).max(0)
-            return shape + room * [random.uniform(-0.8, 0.8), random.uniform(-0.8, 0.8)]
+            return shape + room * [random.uniform(-POCKET_TRAVEL, POCKET_TRAVEL) for _ in range(2)]
         left, right, wall = middle - width, middle + width, 1 - 2 * width
-        slant = random.uniform(-0.8, 0.8) * min(width, 1 - width) / self.depth
+        slant = random.uniform(-MAX_SLANT, MAX_SLANT) * min(width, 1 - width) / self.depth
         outlines = {
             "slot": [(left, far), (left, floor), (right, floor), (right, far)],
             "v_slot": [(middle - 2 * width, 2 - floor), (middle, floor), (middle + 2 * width, 2 - floor)],
@@ -67,7 +70,7 @@ class Notch(Operation):
 def subtract_prism(mesh: BMesh, top: Floats, bottom: Floats) -> None:
     """Takes out the convex prism between two rings of corners. The `top` ring lies outside the solid."""
     count, corners = len(top), np.concatenate([top, bottom])
-    tolerance = 1e-5 * np.ptp(coordinates(mesh), axis=0).max()
+    tolerance = SAME_PLACE * np.ptp(coordinates(mesh), axis=0).max()
     along, sides = top[0] - bottom[0], np.roll(bottom, -1, axis=0) - bottom
     normals = unit(np.concatenate([cross(sides, along[None]), along[None]]))  # the walls, then the floor
     anchors = np.concatenate([bottom, bottom[:1]])

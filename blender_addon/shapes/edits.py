@@ -20,7 +20,10 @@ from ..meshes.conversion import (
     refill,
     solid_from_bmesh,
 )
-from .operation import AXES, Operation, ShapeError, axis_setting, everything, seed_setting
+from .operation import AXES, SAME_PLACE, Operation, ShapeError, axis_setting, everything, seed_setting
+
+ON_THE_PLANE = 0.01  # of a face's perimeter: one that is centred this near the middle is on both sides
+FLATTEN_PASSES = 4  # flattening can leave new faint creases, but fewer each time
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class Subdivide(Operation):
             bmesh.ops.bisect_plane(
                 mesh,
                 geom=everything(mesh),
-                dist=1e-5 * np.ptp(along),
+                dist=SAME_PLACE * np.ptp(along),
                 plane_co=(normal * level).tolist(),
                 plane_no=normal.tolist(),
             )
@@ -110,7 +113,9 @@ class Extrude(Operation):
         faces = [face for face in mesh.faces if face.calc_area() > 0]
         if self.side != "any":
             axis, sign = AXES.index(self.side[1]), float(self.side[0] + "1")
-            faces = [f for f in faces if sign * f.calc_center_median()[axis] > -0.01 * f.calc_perimeter()]
+            faces = [
+                f for f in faces if sign * f.calc_center_median()[axis] > -ON_THE_PLANE * f.calc_perimeter()
+            ]
         if not faces:
             raise ShapeError("extrude finds no face")
         (face,) = random.choices(faces, [face.calc_area() for face in faces])
@@ -176,7 +181,7 @@ class Flatten(Operation):
 
     def edit(self, mesh: BMesh) -> None:
         solid = solid_from_bmesh(mesh)
-        for _ in range(4):  # flattening can leave new faint creases
+        for _ in range(FLATTEN_PASSES):
             refill(mesh, flattened(solid.vertices, solid.facet_corners(self.snap)), solid.faces)
             if not self.snap or faintest_crease(solid := solid_from_bmesh(mesh)) >= self.snap:
                 break

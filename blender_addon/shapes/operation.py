@@ -14,7 +14,8 @@ from msda_core.settings import setting
 from ..meshes.conversion import check_size
 
 AXES = ("x", "y", "z")
-MAX_SEED = 2**31 - 1
+MAX_SEED = 2**31 - 1  # the largest that a Blender property holds
+SAME_PLACE = 1e-5  # of a mesh's size: about a hundred times the rounding of Blender's single precision
 
 
 class ShapeError(MsdaError):

@@ -18,6 +18,11 @@ from .operation import BaseShape, seed_setting
 CUBE_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 CUBE_FACES = ((0, 1, 3, 2), (2, 3, 7, 6), (6, 7, 5, 4), (4, 5, 1, 0), (2, 6, 4, 0), (7, 3, 1, 5))
 
+MAX_SLIP = 0.4  # of the step between corners: under half, so that they keep their order
+PAIRED_SLIP = 0.55  # a mirrored corner takes the difference of two slips, which this brings back in range
+OUTER_RADII, DENT_RADII = (0.75, 1.15), (0.25, 0.6)  # far enough apart that a dent is plainly concave
+MIN_CHORD = 0.4  # dents scale with the chord between their neighbours, which a square has at the centre
+
 
 @dataclass(frozen=True)
 class Box(BaseShape):
@@ -57,14 +62,14 @@ class Prism(BaseShape):
         random, count = Random(self.seed), self.sides
         half_step = random.randrange(2)  # whether the mirror line meets a side or a corner
         partners = (-np.arange(count) - half_step) % count
-        slips = np.array([random.uniform(-0.4, 0.4) for _ in range(count)])
+        slips = np.array([random.uniform(-MAX_SLIP, MAX_SLIP) for _ in range(count)])
         radii = np.ones(count)
         if self.profile == "concave":
-            radii = np.array([random.uniform(0.75, 1.15) for _ in range(count)])
+            radii = np.array([random.uniform(*OUTER_RADII) for _ in range(count)])
             for corner in random.sample(range(count), 1 + random.randrange(max(1, count // 4))):
-                radii[corner] = random.uniform(0.25, 0.6) * max(0.4, math.cos(math.tau / count))
+                radii[corner] = random.uniform(*DENT_RADII) * max(MIN_CHORD, math.cos(math.tau / count))
         if self.symmetric:
-            slips, radii = (slips - slips[partners]) * 0.55, np.minimum(radii, radii[partners])
+            slips, radii = (slips - slips[partners]) * PAIRED_SLIP, np.minimum(radii, radii[partners])
         angles = (np.arange(count) + half_step / 2 + slips) * math.tau / count
         return np.stack([-np.sin(angles), np.cos(angles)], axis=1) * radii[:, None]
 

@@ -20,6 +20,8 @@ from ..meshes.conversion import coordinates, merge_coplanar_faces, move_vertices
 from ..meshes.symmetry import find_mirrors
 from .operation import AXES, Operation, ShapeError, axis_setting, everything, seed_setting
 
+RESCALINGS = 4  # flattening takes back part of a shift, so it is scaled up again until it settles
+
 
 @dataclass(frozen=True)
 class Randomize(Operation):
@@ -121,7 +123,7 @@ class Asymmetrize(Operation):
         rigid = np.linalg.qr(np.stack(motions, axis=1))[0]
         shifts -= (rigid @ (shifts.ravel() @ rigid)).reshape(-1, 3)
         facets = solid.facet_corners() if has_planar_faces(solid) else []
-        for _ in range(4 if self.amount else 0):
+        for _ in range(RESCALINGS if self.amount else 0):
             shifts *= self.amount * solid.radius / rms(shifts)
             shifts = flattened(solid.vertices + shifts, facets) - solid.vertices
             move_vertices(mesh, solid.vertices + shifts)

@@ -1,6 +1,7 @@
 """Scene cameras from a preset's settings, and to and from Blender's camera objects."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -12,30 +13,53 @@ from msda_core.errors import MsdaError
 from msda_core.geometry.rotations import rotation_matrix
 from msda_core.geometry.scene_camera import SceneCamera
 
-from ..presets.schema import CameraSettings, ImageSettings
+from ..presets.schema import CameraSettings, ImageSettings, Preset
 
 MARGIN = 1.05  # of a fitted frame, around the set's bounding sphere
+DEFAULT_DISTANCE = 11.0  # about that of the paper's camera; the shipped weights were trained at it
+DEFAULT_DEGREES = 10.0  # of an image's longer side: 14 cm at 80 cm, where a 15-inch screen is 19 cm high
+MIN_ROOM = 0.01  # of the frame; with less, the objects would be a few pixels wide
 SENSOR = 36.0  # mm, Blender's default
 
 
 def preset_camera(settings: CameraSettings, images: ImageSettings, radius: float) -> SceneCamera:
     """Without a lens or scale of its own, it frames a sphere of `radius` about the origin."""
-    if settings.distance <= radius * MARGIN:
+    distance = camera_distance(settings, images, radius)
+    if distance <= radius * MARGIN:
         raise MsdaError(
-            f"the camera's distance, {settings.distance:g}, must be above {radius * MARGIN:.3g} "
+            f"the camera's distance, {distance:g}, must be above {radius * MARGIN:.3g} "
             "to keep it outside the objects"
         )
     to_world = rotation_matrix((90 - settings.elevation, 0, settings.azimuth))
-    to_world[:3, 3] = to_world[:3, 2] * settings.distance
+    to_world[:3, 3] = to_world[:3, 2] * distance
     perspective = settings.projection == "perspective"
-    frame = _frame(images.width / images.height, settings.sensor_fit, settings.shift_x, settings.shift_y)
+    frame = _preset_frame(settings, images)
     span = (settings.lens and settings.sensor / settings.lens) if perspective else settings.ortho_scale
     if not span:
-        room = (frame * [-1, 1, -1, 1]).min()
-        if room <= 0.01:
-            raise MsdaError("the lens shift moves the objects' centre out of the frame")
-        span = MARGIN * radius / room / (math.sqrt(settings.distance**2 - radius**2) if perspective else 1)
+        span = MARGIN * radius / _room(frame) / (math.sqrt(distance**2 - radius**2) if perspective else 1)
     return SceneCamera(to_world, perspective, tuple((frame * span).tolist()), images.width, images.height)
+
+
+def camera_distance(settings: CameraSettings, images: ImageSettings, radius: float) -> float:
+    """Unless it is set, that at which the frame spans `images.degrees`, so that the perspective is true."""
+    if settings.distance or not images.degrees or settings.lens or settings.projection != "perspective":
+        return settings.distance or DEFAULT_DISTANCE
+    frame = _preset_frame(settings, images)
+    span = 2 * math.tan(math.radians(images.degrees / 2)) / (frame[1] - frame[0])
+    distance = math.hypot(radius, MARGIN * radius / _room(frame) / span)
+    if distance <= radius * MARGIN:
+        raise MsdaError(f"at {images.degrees:g} degrees the camera would touch the objects: choose fewer")
+    return distance
+
+
+def sized_for_screen(preset: Preset) -> Preset:
+    """With the default size for images that people will see, unless its camera has an angle of its own."""
+    camera, images = preset.camera, preset.images
+    if images.degrees or (camera.projection == "perspective" and (camera.distance or camera.lens)):
+        return preset
+    half_width = math.tan(math.radians(DEFAULT_DEGREES / 2)) * min(1, images.width / images.height)
+    degrees = round(math.degrees(2 * math.atan(half_width)), 2)
+    return replace(preset, images=replace(images, degrees=degrees))
 
 
 def read_camera(camera: bpy.types.Object | None, scene: bpy.types.Scene) -> SceneCamera:
@@ -70,6 +94,18 @@ def write_camera(target: bpy.types.Object, camera: SceneCamera) -> None:
     else:
         lens.ortho_scale = right - left
     lens.shift_x, lens.shift_y = (left + right) / 2 / (right - left), (bottom + top) / 2 / (right - left)
+
+
+def _preset_frame(settings: CameraSettings, images: ImageSettings) -> Floats:
+    return _frame(images.width / images.height, settings.sensor_fit, settings.shift_x, settings.shift_y)
+
+
+def _room(frame: Floats) -> float:
+    """From the optical axis to the frame's nearest side."""
+    room = float((frame * [-1, 1, -1, 1]).min())
+    if room <= MIN_ROOM:
+        raise MsdaError("the lens shift moves the objects' centre out of the frame")
+    return room
 
 
 def _frame(aspect: float, fit: str, shift_x: float, shift_y: float) -> Floats:

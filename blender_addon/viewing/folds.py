@@ -10,13 +10,15 @@ from msda_core.geometry.triangles import Planes
 
 from .visibility import Occluder
 
+EDGE_ON = 1e-5  # radians; a planar face that is seen this nearly edge on shows rounding, and no fold
+
 
 def fold_lines(projected: ProjectedSolid) -> Floats:
     """The visible stretches of such folds, in the image: (k, 2, 2). Planar faces have none."""
     solid, camera, opposite = projected.solid, projected.camera, projected.solid.opposite_sides
     planes = Planes.of(projected.points[solid.triangles])
     facing = planes.normals[:, 2] * projected.distance - planes.offsets * camera.perspective
-    least = 1e-5 * projected.distance  # so that a planar face seen edge on does not count
+    least = EDGE_ON * projected.distance
     inner = (opposite >= 0) & (solid.facets.repeat(3) == solid.facets[opposite // 3])
     folds = solid.sides[inner & (facing.repeat(3) > least) & (facing[opposite // 3] < -least)]
     if not len(folds):

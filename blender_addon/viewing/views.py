@@ -22,8 +22,8 @@ from ..sets.stimulus import Stimulus
 from ..shapes.operation import AXES
 from .visibility import Occluder
 
-REDRAWS = 300
-VIEWS_AT_ONCE = 32
+REDRAWS = 300  # a view that passes one time in twenty is then missed for one object in millions
+VIEWS_AT_ONCE = 32  # enough to share NumPy's overhead, and few enough to bound the memory
 
 
 @dataclass(frozen=True, eq=False)

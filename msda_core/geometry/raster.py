@@ -9,6 +9,7 @@ from .vectors import dot
 
 # A fragment is one integer, its nearness above its triangle's number, so the largest one wins the sample.
 TRIANGLE_BITS, NEARNESS_BITS = 20, 40
+DIAGONAL = 1.42  # √2, rounded up: a line at 45° is this much thicker along a row of pixels
 
 
 def _runs(counts: Indices) -> Indices:
@@ -54,7 +55,7 @@ def line_coverage(segments: Floats, thickness: float, height: int, width: int) -
     """How much of each pixel the round-ended lines (k, 2, 2) cover, from 0 to 1."""
     coverage = np.zeros(height * width, dtype=np.float32)
     reach = thickness / 2 + 0.5
-    band = np.arange(-np.ceil(1.42 * reach), np.ceil(1.42 * reach) + 1)
+    band = np.arange(-np.ceil(DIAGONAL * reach), np.ceil(DIAGONAL * reach) + 1)
     for block in row_blocks(len(segments), max(height, width) * len(band)):
         # Walk along each line's longer axis, and take a band of pixels across it at every step.
         ends = segments[block]

@@ -6,27 +6,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..array_types import Floats, Grey, Indices
+from ..array_types import Grey, Indices
+from .lighting import BACKGROUND, FIXED_LIGHTING, Lighting, describe_lights, srgb_levels, triangle_shades
 from .projected_solid import ProjectedSolid
 from .raster import line_coverage, nearest_triangles
 from .triangles import Planes, row_blocks
-from .vectors import dot, unit
+from .vectors import dot
 
 STYLES = ("shaded", "edges", "lines")
 SAMPLES = 3  # along each side of a pixel
-
-# Lights are fixed to the camera. Values are linear, and no face is as dark as the background.
-BACKGROUND, AMBIENT = 0.02, 0.09
-LIGHTS = (((-0.45, 0.65, 0.61), 0.72), ((0.8, -0.1, 0.59), 0.16))
+ARRAYS_A_SAMPLE = 4  # about how many the rasteriser holds at once, which sets the height of a band
 
 
 def describe_style(style: str) -> dict[str, Any]:
     """What the manifest records, so that others can make the same pictures."""
     if style == "lines":
         return {"lighting": None, "background": 1.0, "line": 0.0, "colour_transform": "none"}
-    lights = [{"direction": unit(np.array(toward)).tolist(), "strength": power} for toward, power in LIGHTS]
     return {
-        "lighting": {"model": "flat Lambertian, in the view frame", "ambient": AMBIENT, "lights": lights},
+        "lighting": describe_lights(),
         "background": BACKGROUND,
         "line": 0.0 if style == "edges" else None,
         "colour_transform": "sRGB",
@@ -34,12 +31,16 @@ def describe_style(style: str) -> dict[str, Any]:
     }
 
 
-def render(projected: ProjectedSolid, style: str, line_width: float = 2.0) -> Grey:
+def render(
+    projected: ProjectedSolid, style: str, line_width: float = 2.0, lighting: Lighting = FIXED_LIGHTING
+) -> Grey:
     """(height, width) in 8-bit grey."""
     height, width = projected.camera.height, projected.camera.width
     if style == "shaded":
-        return _shaded(projected)
-    picture = _shaded(projected) if style == "edges" else np.full((height, width), 255, dtype=np.uint8)
+        return _shaded(projected, lighting)
+    picture = (
+        _shaded(projected, lighting) if style == "edges" else np.full((height, width), 255, dtype=np.uint8)
+    )
     coverage = line_coverage(projected.pixels(projected.stretches), line_width, height, width)
     inked = coverage > 0
     picture[inked] = np.rint(picture[inked] * (1 - coverage[inked]))
@@ -75,25 +76,27 @@ def silhouette(projected: ProjectedSolid) -> Grey:
     return picture
 
 
-def _shaded(projected: ProjectedSolid) -> Grey:
-    normals = unit(projected.solid.facet_normals @ np.linalg.inv(projected.object_to_view[:3, :3]))
-    # Both sides of a face are lit alike, as open and inside-out meshes need.
-    planes = Planes.of(projected.points[projected.solid.triangles])
-    eye_side = planes.normals[:, 2] * projected.distance - planes.offsets * projected.camera.perspective
-    normals *= np.where(eye_side * dot(normals, planes.normals) < 0, -1, 1)[:, None]
-    light = AMBIENT + sum(power * np.maximum(normals @ unit(np.array(toward)), 0) for toward, power in LIGHTS)
-    shades = np.append(light, BACKGROUND).astype(np.float32)
-    picture = np.full((projected.camera.height, projected.camera.width), _srgb(shades[-1]), dtype=np.uint8)
+def triangles_at(projected: ProjectedSolid, rows: Indices, columns: Indices) -> Indices:
+    """The triangle that is seen at the centre of each of these pixels, or -1."""
+    found = np.full(rows.shape, -1)
+    for (down, across), nearest in _bands(projected, 1):
+        inside = (
+            (down.start <= rows) & (rows < down.stop) & (across.start <= columns) & (columns < across.stop)
+        )
+        found[inside] = nearest[rows[inside] - down.start, columns[inside] - across.start]
+    return found
+
+
+def _shaded(projected: ProjectedSolid, lighting: Lighting) -> Grey:
+    shades = triangle_shades(projected, [lighting])[0].astype(np.float32)
+    picture = np.full(
+        (projected.camera.height, projected.camera.width), srgb_levels(shades[-1]), dtype=np.uint8
+    )
     for area, nearest in _bands(projected, SAMPLES):
         samples = shades[nearest]
         rows = sum(samples[i::SAMPLES] for i in range(1, SAMPLES)) + samples[::SAMPLES]
-        picture[area] = _srgb(sum(rows[:, i::SAMPLES] for i in range(SAMPLES)) / SAMPLES**2)
+        picture[area] = srgb_levels(sum(rows[:, i::SAMPLES] for i in range(SAMPLES)) / SAMPLES**2)
     return picture
-
-
-def _srgb(linear: Any) -> Floats:
-    """0 to 255. No value here is dark enough for the curve's straight foot."""
-    return np.rint(255 * (1.055 * np.minimum(linear, 1) ** (1 / 2.4) - 0.055))
 
 
 def _bands(projected: ProjectedSolid, samples: int) -> Iterator[tuple[tuple[slice, slice], Indices]]:
@@ -102,11 +105,12 @@ def _bands(projected: ProjectedSolid, samples: int) -> Iterator[tuple[tuple[slic
     left, top = np.clip(np.floor(pixels.min(0)), 0, size).astype(int).tolist()
     right, bottom = np.clip(np.ceil(pixels.max(0)), 0, size).astype(int).tolist()
     z = projected.points[:, 2]
-    nearness = (
-        z / (1 - z / projected.distance) if projected.camera.perspective else z
-    )  # linear across the image
+    # Unlike z itself, this is linear across the image.
+    nearness = z / (1 - z / projected.distance) if projected.camera.perspective else z
     nearness = (nearness - nearness.min()) / (np.ptp(nearness) or 1)
-    for block in row_blocks(bottom - top if right > left else 0, 4 * (right - left) * samples**2):
+    for block in row_blocks(
+        bottom - top if right > left else 0, ARRAYS_A_SAMPLE * (right - left) * samples**2
+    ):
         rows = slice(top + block.start, min(top + block.stop, bottom))
         corners = np.column_stack([(pixels - (left, rows.start)) * samples, nearness])[
             projected.solid.triangles

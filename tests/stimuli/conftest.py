@@ -1,4 +1,5 @@
 import json
+import sys
 from types import SimpleNamespace
 
 import bpy
@@ -32,6 +33,19 @@ def export(tmp_path, capsys):
         )
 
     return run
+
+
+@pytest.fixture
+def script(pytestconfig):
+    return [sys.executable, str(pytestconfig.rootpath / "batch_export.py")]
+
+
+@pytest.fixture
+def contents():
+    def read(folder):
+        return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+    return read
 
 
 @pytest.fixture

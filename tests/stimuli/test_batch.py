@@ -1,6 +1,5 @@
 import shutil
 import subprocess
-import sys
 import time
 from itertools import islice
 
@@ -26,23 +25,14 @@ from msda_core.io.reading import read_drawings, stream_drawings
 SMALL = ["--preset", "cuboids", "--count", 5]
 
 
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-@pytest.fixture
-def script(pytestconfig):
-    return [sys.executable, str(pytestconfig.rootpath / "batch_export.py")]
-
-
 @pytest.mark.parametrize("name", ["novel", "hulls", "machined"])
-def test_jobs_give_the_same_files(export, script, tmp_path, name):
+def test_jobs_give_the_same_files(export, script, contents, tmp_path, name):
     options = ["--preset", name, "--count", "16", "--blocks", "2", "--min-distance", "0.08"]
     subprocess.run([*script, *options, "--jobs", "2", "--out", tmp_path / "two"], check=True, timeout=120)
     assert contents(tmp_path / "two") == contents(export(*options).folder)
 
 
-def test_a_killed_run_resumes_to_the_same_files(export, script, tmp_path):
+def test_a_killed_run_resumes_to_the_same_files(export, script, contents, tmp_path):
     options = ["--preset", "prisms", "--count", "60", "--images", "--size", "200", "--views", "2"]
     folder = tmp_path / "killed"
     with subprocess.Popen([*script, *options, "--out", folder, "--quiet"]) as run:
@@ -57,7 +47,7 @@ def test_a_killed_run_resumes_to_the_same_files(export, script, tmp_path):
     assert early.stat().st_mtime_ns == written
 
 
-def test_stopping_at_any_step_loses_nothing(tmp_path):
+def test_stopping_at_any_step_loses_nothing(contents, tmp_path):
     def job(name):
         return Job(load_preset("paper"), tmp_path / name, shard=(1, 8), paper_form=True)
 
@@ -101,7 +91,7 @@ def test_mixed_shards_are_refused(export):
 
 
 @pytest.mark.parametrize("change", [["--seed", 1], ["--count", 6], ["--images"], ["--shard", "1/2"]])
-def test_another_run_is_refused_and_the_same_one_is_kept(export, change):
+def test_another_run_is_refused_and_the_same_one_is_kept(export, contents, change):
     folder = export(*SMALL).folder
     before = contents(folder)
     assert "another run" in export(*SMALL, *change, status=2).messages
@@ -124,6 +114,7 @@ def test_a_users_files_are_left_alone(export, tmp_path):
         (["--shard", "3/2"], "I/N"),
         (["--size", "8x8"], "width must be from 16"),
         (["--distance", 1], "outside the objects"),
+        (["--degrees", 170], "would touch the objects"),
         (["--images", "fancy"], "invalid choice"),
         (["--preset", "absent.toml"], "does not exist"),
         (["--recover", "--model", "absent"], "absent"),
