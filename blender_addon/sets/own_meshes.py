@@ -15,7 +15,6 @@ import bpy
 import numpy as np
 from bmesh.types import BMesh
 
-from msda_core.array_types import Floats
 from msda_core.errors import MsdaError
 from msda_core.geometry.solid import Solid
 
@@ -78,7 +77,8 @@ def read_mesh(path: Path) -> Solid:
             count = sum(len(part.data.vertices) for part in objects)
             if count > MAX_COPIES * MAX_MESH_VERTICES:
                 check_size(count)
-            points, rounding = _gather(objects, mesh)
+            rounding = _gather(objects, mesh)
+        points = coordinates(mesh)
         if not mesh.edges or not np.isfinite(points).all() or not np.ptp(points, axis=0).any():
             raise MsdaError("Blender finds no usable mesh in it (a text file must be saved as UTF-8)")
         size = float(np.ptp(points, axis=0).max())
@@ -90,18 +90,19 @@ def read_mesh(path: Path) -> Solid:
         return solid_from_bmesh(mesh, rounding=rounding / size)
 
 
-def _gather(objects: Sequence[Any], mesh: BMesh) -> tuple[Floats, float]:
-    """Adds the objects to `mesh`. Returns their vertices in the world, and how far those were rounded."""
+def _gather(objects: Sequence[Any], mesh: BMesh) -> float:
+    """Adds the objects to `mesh`, each in its place. Returns how far rounding can have moved a vertex."""
+    rounding = 0.0
     for part in objects:
+        start, placing = len(mesh.verts), part.matrix_world.copy()
         mesh.from_mesh(part.data)
-    points, start, rounding = coordinates(mesh), 0, 0.0
-    for part in objects:
-        own, to_world = points[start : start + len(part.data.vertices)], np.array(part.matrix_world, float)
-        rounding = max(rounding, rounding_of(own) * max(map(abs, part.matrix_world.to_scale())))
-        with np.errstate(invalid="ignore"):  # the caller refuses what is no number
-            own[:] = own @ to_world[:3, :3].T + to_world[:3, 3]
-        start += len(own)
-    return points, rounding
+        added = list(mesh.verts)[start:]
+        stored = np.array([vertex.co[:] for vertex in added])
+        rounding = max(rounding, rounding_of(stored) * max(map(abs, placing.to_scale())))
+        # Single precision would round a part again if it were moved far from the origin.
+        placing.translation -= objects[0].matrix_world.translation
+        bmesh.ops.transform(mesh, matrix=placing, verts=added)
+    return rounding
 
 
 @contextmanager

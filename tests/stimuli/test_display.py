@@ -6,7 +6,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from blender_addon.export.job import Job
+from blender_addon.export.running import Export
+from blender_addon.presets.files import load_preset
+from blender_addon.sets.building import build_stimulus
 from msda_core.io.reading import read_drawings
+from msda_core.settings import with_changes
 
 PRISMS = ["--preset", "prisms", "--count", 1]
 
@@ -107,3 +112,11 @@ def test_the_contact_sheet_shows_the_real_image(export, style):
     assert set(values[areas > 300]) <= set(np.flatnonzero(np.bincount(image.ravel()) > 300))
     assert tile[:180].std() > 20
     assert tile[180:].std() > 20
+
+
+def test_one_object_is_seen_as_it_is_in_its_set(export, tmp_path):
+    preset = with_changes(load_preset("cuboids"), {"count": 1}, "preset")
+    job = Job(preset, tmp_path / "one", stimulus=build_stimulus(preset, 0, 0), images="shaded")
+    list(Export(job).steps())
+    in_set = export("--preset", "cuboids", "--count", 1, "--images")
+    assert [drawing.to_json() for drawing in read_drawings(job.out)] == in_set.drawings

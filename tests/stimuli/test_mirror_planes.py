@@ -1,3 +1,4 @@
+import struct
 from pathlib import Path
 
 import bmesh
@@ -12,6 +13,7 @@ from blender_addon.shapes.prisms import Box, Prism
 from blender_addon.shapes.recipes import build_solid
 from msda_core.geometry.rotations import rotation_matrix
 from msda_core.geometry.validity import has_planar_faces
+from msda_core.io.solid_files import solid_glb
 
 CUBE = build_solid([Box()])
 TURN = rotation_matrix((35, 15, 70))[:3, :3]
@@ -71,3 +73,13 @@ def test_a_two_centimetre_cube_and_its_twin(export):
     cube, twin = export("--mesh", Path(__file__).with_name("cube_2cm.obj"), "--foils", 1).objects
     assert len(cube["symmetry_planes"]) == 9
     assert twin["symmetry_planes"]
+
+
+def test_a_cube_that_a_glb_places_far_away(tmp_path):
+    data = solid_glb(CUBE.with_vertices(CUBE.vertices @ TURN))
+    end = 20 + int.from_bytes(data[12:16], "little")
+    layout = data[20:end].replace(b'{"mesh": 0}', b'{"mesh": 0, "translation": [4e5, 5e6, 700.0]}')
+    layout += b" " * (-len(layout) % 4)
+    rest = struct.pack("<I4s", len(layout), b"JSON") + layout + data[end:]
+    (tmp_path / "far.glb").write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(rest)) + rest)
+    assert len(find_mirrors(read_mesh(tmp_path / "far.glb"))) == 9
