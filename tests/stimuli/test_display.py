@@ -119,4 +119,4 @@ def test_one_object_is_seen_as_it_is_in_its_set(export, tmp_path):
     job = Job(preset, tmp_path / "one", stimulus=build_stimulus(preset, 0, 0), images="shaded")
     list(Export(job).steps())
     in_set = export("--preset", "cuboids", "--count", 1, "--images")
-    assert [drawing.to_json() for drawing in read_drawings(job.out)] == in_set.drawings
+    assert (job.out / "drawings.jsonl").read_text() == (in_set.folder / "drawings.jsonl").read_text()
