@@ -13,6 +13,7 @@ from typing import Any
 import bmesh
 import bpy
 import numpy as np
+from bmesh.types import BMesh
 
 from msda_core.errors import MsdaError
 from msda_core.geometry.solid import Solid
@@ -25,6 +26,7 @@ from ..meshes.conversion import (
     scratch_bmesh,
     solid_from_bmesh,
 )
+from ..meshes.rounding import rounding_of
 from ..presets.schema import plain_name
 
 IMPORTERS = {
@@ -35,6 +37,7 @@ IMPORTERS = {
 }
 MAX_BYTES = 100 << 20
 WELD = 1e-5  # of the mesh's size
+MAX_COPIES = 6  # of a vertex, on average, that welding can remove: a triangle mesh has six faces at each
 DATA_KINDS = (
     "objects",
     "meshes",
@@ -72,21 +75,34 @@ def read_mesh(path: Path) -> Solid:
     with scratch_bmesh() as mesh:
         with _imported(path) as objects:
             count = sum(len(part.data.vertices) for part in objects)
-            if count > 6 * MAX_MESH_VERTICES:  # more than welding can bring within the limit
+            if count > MAX_COPIES * MAX_MESH_VERTICES:
                 check_size(count)
-            for part in objects:
-                start = len(mesh.verts)
-                mesh.from_mesh(part.data)
-                bmesh.ops.transform(mesh, matrix=part.matrix_world, verts=list(mesh.verts)[start:])
+            rounding = _gather(objects, mesh)
         points = coordinates(mesh)
         if not mesh.edges or not np.isfinite(points).all() or not np.ptp(points, axis=0).any():
             raise MsdaError("Blender finds no usable mesh in it (a text file must be saved as UTF-8)")
-        move_vertices(mesh, (points - (points.min(0) + points.max(0)) / 2) / np.ptp(points, axis=0).max())
+        size = float(np.ptp(points, axis=0).max())
+        move_vertices(mesh, (points - (points.min(0) + points.max(0)) / 2) / size)
         bmesh.ops.remove_doubles(mesh, verts=list(mesh.verts), dist=WELD)
         check_size(len(mesh.verts))
         bmesh.ops.dissolve_degenerate(mesh, edges=list(mesh.edges), dist=WELD)
         bmesh.ops.recalc_face_normals(mesh, faces=list(mesh.faces))
-        return solid_from_bmesh(mesh)
+        return solid_from_bmesh(mesh, rounding=rounding / size)
+
+
+def _gather(objects: Sequence[Any], mesh: BMesh) -> float:
+    """Adds the objects to `mesh`, each in its place. Returns how far rounding can have moved a vertex."""
+    rounding = 0.0
+    for part in objects:
+        start, placing = len(mesh.verts), part.matrix_world.copy()
+        mesh.from_mesh(part.data)
+        added = list(mesh.verts)[start:]
+        stored = np.array([vertex.co[:] for vertex in added])
+        rounding = max(rounding, rounding_of(stored) * max(map(abs, placing.to_scale())))
+        # Single precision would round a part again if it were moved far from the origin.
+        placing.translation -= objects[0].matrix_world.translation
+        bmesh.ops.transform(mesh, matrix=placing, verts=added)
+    return rounding
 
 
 @contextmanager
