@@ -3,15 +3,19 @@
 import json
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any, TextIO
 
 from ..errors import MsdaError
+from .export_folder import DRAWINGS, MANIFEST, OBJECTS, shard_folders
 
 PathName = str | PathLike[str]
+
+STIMULUS_FILES = (MANIFEST, OBJECTS, DRAWINGS)  # an export's other files are results, made from these
+STIMULUS_FOLDERS = ("images", "masks", "depth", "meshes")
 
 
 def read_text(path: Path) -> str:
@@ -19,6 +23,43 @@ def read_text(path: Path) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise MsdaError("it is not UTF-8 text: save it as UTF-8") from None
+
+
+def check_ending(out: PathName | None, endings: Collection[str]) -> str:
+    """The ending of `out` in lower case, which must be one of `endings`, such as ".html".
+
+    It is "" where no format is named: for standard output, a pipe, a device or a name with no ending.
+    """
+    if out is None or _is_stream(Path(out)):
+        return ""
+    ending = Path(out).suffix.lower()
+    if ending and ending not in endings:
+        raise MsdaError(f"cannot write {out} as {ending}: end its name in {' or '.join(endings)}")
+    return ending
+
+
+def check_not_input(out: PathName | None, inputs: Iterable[PathName]) -> None:
+    """Refuses an `out` that is, under any name, one of `inputs` or a stimulus file of an export among them.
+
+    No option lifts this, since the result could not be made again without its input.
+    """
+    if out is None or not Path(out).is_file():
+        return
+    places = (Path(out), Path(out).parent, Path(out).resolve().parent)
+    for source in map(Path, inputs):
+        if any(own.exists() and own.samefile(place) for own in _stimuli_in(source) for place in places):
+            raise MsdaError(f"writing {out} would destroy the input {source}: choose another name")
+
+
+def _stimuli_in(source: Path) -> list[Path]:
+    if not source.is_dir():
+        return [source]
+    parts = (source, *shard_folders(source))
+    return [part / name for part in parts for name in STIMULUS_FILES + STIMULUS_FOLDERS]
+
+
+def _is_stream(path: Path) -> bool:
+    return path.exists() and not (path.is_file() or path.is_dir())
 
 
 def check_replaceable(
