@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,31 +18,42 @@ DIRECTIONS = {"paper_measure": -1, "rms_angle": -1, "accuracy": 1}
 MOST_EXACT = 9  # levels, whose 362,880 orders can all be counted
 SAMPLED_ORDERS, ORDER_CELLS = 10_000, 20_000_000  # past that; orders × levels bounds the memory
 TIE = 6  # decimals: closer values differ only by rounding
-ALPHA = 0.05
+RHO_DECIMALS = 12  # two orders whose ρ differ by less have the same ρ
+FEWEST_RANKED = 3  # levels: two always correlate at 1 or −1
+ALPHA = 0.05  # the significance level that the paper uses
 
 People = Mapping[str, Mapping[str, float]]  # by factor, then level; higher is better
 
 
-class Correlation(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class RankTest:
+    """`attainable` lists every p that some order of these values would give, from the smallest.
+
+    With few levels or many ties there are few of them, and all may be large.
+    """
+
     rho: float
     p: float
     levels: int
+    attainable: Floats
+
+    def chance_of(self, p: float) -> float:
+        """How often chance alone gives `p` or less."""
+        below = np.searchsorted(self.attainable, p, side="right")
+        return float(self.attainable[below - 1]) if below else 0.0
 
 
-def spearman_test(first: Floats, second: Floats) -> Correlation:
+def rank_test(first: Floats, second: Floats) -> RankTest:
     """Spearman's ρ, and the share of all orders with as large a |ρ|; of a sample past `MOST_EXACT` levels.
 
-    Both are NaN if either side has no order, or there are under three levels.
+    Both are NaN if either side has no order, or there are under `FEWEST_RANKED` levels.
     """
     known = ~(np.isnan(first) | np.isnan(second))
     count = int(known.sum())
-    if count < 3:
-        return Correlation(np.nan, np.nan, count)
-    one, other = (standard_ranks(np.round(values[known], TIE)) for values in (first, second))
-    rho = round(spearman(one, other), 12) + 0.0
-    if np.isnan(rho):
-        return Correlation(np.nan, np.nan, count)
-    return Correlation(rho, float(np.mean(np.abs(other[_orders(count)] @ one) >= abs(rho) - 1e-9)), count)
+    if count < FEWEST_RANKED or np.isnan(rho := rounded_spearman(first[known], second[known])):
+        return RankTest(np.nan, np.nan, count, np.empty(0))
+    _, ps = _every_order(*(standard_ranks(np.round(values[known], TIE)) for values in (first, second)))
+    return RankTest(round(rho, RHO_DECIMALS) + 0.0, float(ps[0]), count, np.unique(ps))
 
 
 def rounded_spearman(first: Floats, second: Floats) -> float:
@@ -52,9 +64,15 @@ def rounded_spearman(first: Floats, second: Floats) -> float:
 def least_significant_rho(count: int) -> float:
     """The smallest |ρ| with p ≤ `ALPHA` among `count` untied levels, or NaN if none is."""
     ranks = standard_ranks(np.arange(count, dtype=np.float64))
-    sizes, ways = np.unique(np.abs(ranks[_orders(count)] @ ranks).round(9), return_counts=True)
-    rare = sizes[np.cumsum(ways[::-1])[::-1] / ways.sum() <= ALPHA]
-    return float(rare[0]) if len(rare) else np.nan
+    sizes, ps = _every_order(ranks, ranks)
+    return float(min(sizes[ps <= ALPHA], default=np.nan))
+
+
+def _every_order(one: Floats, other: Floats) -> tuple[Floats, Floats]:
+    """|ρ| and p for each order of some standard ranks. The first is the order that they are in."""
+    sizes = np.abs(other[_orders(len(one))] @ one)
+    smaller = np.searchsorted(np.sort(sizes), sizes - 10.0**-RHO_DECIMALS)
+    return sizes, (len(sizes) - smaller) / len(sizes)
 
 
 @cache
@@ -67,16 +85,37 @@ def _orders(count: int) -> Indices:
 
 
 def agreements(predictions: Sequence[Predictions], people: People) -> list[dict[str, Any]]:
-    """A row for each source, measure and factor. ρ is above 0 where the source agrees with people."""
-    rows = list(_agreements(predictions, people))
-    tested = sorted((row for row in rows if not np.isnan(row["p"])), key=lambda row: row["p"])
-    adjusted = 0.0
-    for place, row in enumerate(tested):
-        row["p_holm"] = adjusted = max(adjusted, min(1.0, row["p"] * (len(tested) - place)))
-    return rows
+    """A row for each source, measure and factor. ρ is above 0 where the source agrees with people.
+
+    `least_p` is the smallest p that the test could give, and `chance_of_passing` how often it would reach
+    `ALPHA` if the source told nothing about people.
+    """
+    found = list(_agreements(predictions, people))
+    return [
+        names
+        | {"levels": test.levels, "rho": test.rho, "p": test.p, "p_holm": corrected}
+        | {"least_p": min(test.attainable[:1], default=np.nan), "chance_of_passing": test.chance_of(ALPHA)}
+        for (names, test), corrected in zip(found, holm([test for _, test in found]), strict=True)
+    ]
 
 
-def _agreements(predictions: Sequence[Predictions], people: People) -> Iterator[dict[str, Any]]:
+def holm(tests: Sequence[RankTest]) -> list[float]:
+    """Holm's corrected p-values, for tests that can give only some values of p.
+
+    Holm multiplies each p by the number of tests that are left. Here each of those adds only its own chance
+    of so small a p, which is 0 if it cannot get there (Tarone 1990; Zhu & Guo, arXiv:1711.08147).
+    """
+    order = sorted((n for n, test in enumerate(tests) if not np.isnan(test.p)), key=lambda n: tests[n].p)
+    corrected, highest = [np.nan] * len(tests), 0.0
+    for place, number in enumerate(order):
+        bound = sum(tests[left].chance_of(tests[number].p) for left in order[place:])
+        corrected[number] = highest = max(highest, min(1.0, bound))
+    return corrected
+
+
+def _agreements(
+    predictions: Sequence[Predictions], people: People
+) -> Iterator[tuple[dict[str, Any], RankTest]]:
     for by, observed in people.items():
         for measure, direction in DIRECTIONS.items():
             for found in predictions:
@@ -85,14 +124,6 @@ def _agreements(predictions: Sequence[Predictions], people: People) -> Iterator[
                 predicted = direction * found.measures[by, measure].at(list(observed))
                 if np.isnan(predicted).all():
                     continue
-                rho, p, count = spearman_test(predicted, np.array(list(observed.values())))
-                yield {
-                    "by": by,
-                    "measure": measure,
-                    "source": found.name,
-                    "kind": "control" if found.is_control else "model",
-                    "levels": count,
-                    "rho": rho,
-                    "p": p,
-                    "p_holm": np.nan,
-                }
+                kind = "control" if found.is_control else "model"
+                names = {"by": by, "measure": measure, "source": found.name, "kind": kind}
+                yield names, rank_test(predicted, np.array(list(observed.values())))

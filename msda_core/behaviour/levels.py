@@ -9,12 +9,16 @@ from numpy.typing import ArrayLike
 
 from ..array_types import Floats, Indices
 
+# A hyphen is a minus only where a number can start, as in -30, "tilt -30" and Y-30, but not in sub-01.
+_NUMBER = re.compile(r"((?:(?:(?<![^\s=_(])|(?<=^[XYZxyz]))[-−+])?[0-9]+(?:[.,][0-9]+)?)")
+
 
 def natural_order(names: Iterable[str]) -> list[str]:
-    """The distinct names, with "2" before "10"."""
+    """The distinct names, with the numbers in them ordered by value: -30, 2, 7.25, 7.5, 10."""
 
-    def key(name: str) -> list[str]:
-        return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)] + [name]
+    def key(name: str) -> tuple[list[str | float], str]:
+        parts = enumerate(_NUMBER.split(name))  # text and numbers in turn
+        return [float(p.replace("−", "-").replace(",", ".")) if n % 2 else p for n, p in parts], name
 
     return sorted(set(names), key=key)
 

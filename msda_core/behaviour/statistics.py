@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import binom, binomtest, linregress
 
 from ..array_types import Floats
-from .agreement import ALPHA, rounded_spearman
+from .agreement import ALPHA, FEWEST_RANKED, TIE, rounded_spearman
 from .levels import column_means
 
 SPLITS = 500  # random halves, which fix the noise ceiling to about 0.01
@@ -19,7 +19,7 @@ def chance_limit(trials: int, chance: float) -> int:
 
 def sign_test(values: Floats) -> dict[str, Any]:
     """Two-sided. Zeros are left out."""
-    signs = np.sign(values[~np.isnan(values)].round(9))
+    signs = np.sign(values[~np.isnan(values)].round(TIE))
     above, count = int((signs > 0).sum()), int((signs != 0).sum())
     return {"above_zero": above, "of": count, "p": float(binomtest(above, count).pvalue) if count else np.nan}
 
@@ -44,7 +44,7 @@ def noise_ceiling(accuracy: Floats, seed: int) -> dict[str, float]:
     for _ in range(SPLITS if len(accuracy) > 1 else 0):
         means = np.array([column_means(half) for half in np.array_split(rng.permutation(accuracy), 2)])
         first, second = means[:, ~np.isnan(means).any(0)]
-        halves.append(rounded_spearman(first, second) if len(first) >= 3 else np.nan)
+        halves.append(rounded_spearman(first, second) if len(first) >= FEWEST_RANKED else np.nan)
     split_half = float(column_means(np.array(halves).reshape(-1, 1))[0])
     reliability = 2 * np.maximum(split_half, 0) / (1 + np.maximum(split_half, 0))
     return {"split_half": split_half, "reliability": reliability, "ceiling": np.sqrt(reliability)}

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ..array_types import Floats
-from ..behaviour.agreement import spearman_test
+from ..behaviour.agreement import rank_test
 from ..behaviour.predictions import Predictions
 from ..document import Document, Notice, Part, Plot, Row, Section, Table
 from ..drawing import Drawing
@@ -53,7 +53,7 @@ def _summary(result: Reproduction, unseen: Sequence[Score], objects: Sequence[Sc
     sda, blocks = paper["sda"], list(paper["figure_14"])
     people, theirs = (np.array(list(row.values())) for row in (paper["people"]["block"], paper["figure_14"]))
     ours = result.predictions[0].measures["block", "paper_measure"].at(blocks)
-    agreement = [spearman_test(-values, people) for values in (theirs, ours)]
+    agreement = [rank_test(-values, people) for values in (theirs, ours)]
 
     def median(scores: Sequence[Score], field: str) -> float:
         return float(np.median([getattr(item, field) for item in scores]))
@@ -167,12 +167,12 @@ def _figure_14(predictions: Sequence[Predictions]) -> list[Part]:
     blocks, theirs = list(paper["figure_14"]), np.array(list(paper["figure_14"].values()))
 
     def row(name: str, values: Floats) -> Row:
-        rho, p, _ = spearman_test(values, theirs)
+        test = rank_test(values, theirs)
         return {
             "source": name,
             **{f"block_{b}": v for b, v in zip(blocks, values, strict=True)},
-            "rho": rho,
-            "p": p,
+            "rho": test.rho,
+            "p": test.p,
         }
 
     measured = {found.name: found.measures["block", "paper_measure"].at(blocks) for found in predictions}

@@ -46,7 +46,6 @@ def agreement_parts(
     limits = {by: least_significant_rho(len(people[by])) for by in dict.fromkeys(row["by"] for row in tested)}
     draw = partial(_draw, rows=rows, limits=limits, ceilings=ceilings)
     names = dict.fromkeys(row["source"] for row in rows)
-    passed, corrected = (sum(row[key] <= ALPHA for row in tested) for key in ("p", "p_holm"))
     return [
         "Spearman's ρ compares the order of conditions. It is above 0 where a source agrees with people: "
         "less change between views, or a more accurate observer, where people did better. A source that "
@@ -54,13 +53,11 @@ def agreement_parts(
         f"past {MOST_EXACT} conditions.",
         Notice(
             " ".join(_limit(by, len(people[by]), limit) for by, limit in limits.items())
-            + f" That level is reached by {passed} of these {len(tested)} tests, where chance alone would "
-            f"give about {ALPHA * len(tested):.0f}, and by {corrected} after Holm's correction. "
-            "A model explains people only where it beats every control."
+            + f" {_outcome(tested)} A model explains people only where it beats every control."
         ),
         Plot(
             "agreement",
-            f"Rank correlations. Within the band, p > {ALPHA}.",
+            f"Rank correlations. Within the band, p > {ALPHA} if no conditions tie.",
             draw,
             (9.5, 1.1 + 0.3 * len(names)),
         ),
@@ -68,10 +65,22 @@ def agreement_parts(
     ]
 
 
+def _outcome(tested: Sequence[Row]) -> str:
+    able, passed, corrected = (sum(row[key] <= ALPHA for row in tested) for key in ("least_p", "p", "p_holm"))
+    if not able:
+        return f"None of these {len(tested)} tests has enough untied conditions to reach that level."
+    expected = sum(row["chance_of_passing"] for row in tested)
+    return (
+        f"Of these {len(tested)} tests, {able} have enough untied conditions to reach that level. It is "
+        f"reached by {passed}, where chance alone would give about {expected:.2g}, and by {corrected} after "
+        "Holm's correction."
+    )
+
+
 def _limit(by: str, count: int, rho: float) -> str:
     if np.isnan(rho):
         return f"With {count} {by}s no ρ can reach p ≤ {ALPHA}."
-    return f"With {count} {by}s only a |ρ| of {rho:.2f} or more reaches p ≤ {ALPHA}."
+    return f"With {count} untied {by}s only a |ρ| of {rho:.2f} or more reaches p ≤ {ALPHA}."
 
 
 def _draw(

@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 import pytest
@@ -9,8 +9,8 @@ from scipy.stats import permutation_test, spearmanr
 
 from msda_core import recover
 from msda_core.behaviour import constancy, controls
-from msda_core.behaviour.agreement import agreements, least_significant_rho, spearman_test
-from msda_core.behaviour.levels import Factor
+from msda_core.behaviour.agreement import agreements, holm, least_significant_rho, rank_test
+from msda_core.behaviour.levels import Factor, natural_order
 from msda_core.behaviour.matching import Wireframe, wireframe_distance
 from msda_core.behaviour.observers import ShapeObserver
 from msda_core.behaviour.predictions import LevelValues, Predictions, Study
@@ -19,6 +19,7 @@ from msda_core.behaviour.tasks.same_different.settings import SameDifferentSetti
 from msda_core.behaviour.tasks.same_different.task import SameDifferent
 from msda_core.behaviour.tasks.same_different.trials import even_sample, paired_trials
 from msda_core.paper.published import is_paper_set, published
+from msda_core.report.people import agreement_parts
 
 SEEDS = st.integers(0, 10_000)
 
@@ -137,14 +138,14 @@ def test_untrained_networks_give_real_and_differing_depths(paper_set):
 def test_permutation_p_matches_scipy_with_ties(seed):
     rng = np.random.default_rng(seed)
     first, second = rng.permutation([1.0, 1, 2, 3, 4]), rng.normal(size=5)
-    rho, p, _ = spearman_test(np.append(first, np.nan), np.append(second, 0))
+    test = rank_test(np.append(first, np.nan), np.append(second, 0))
 
     def size(values):
         return round(abs(np.corrcoef(values, second.argsort().argsort())[0, 1]), 9)
 
     ranks = np.where(first == 1, 1.5, first + 1)
-    assert rho == pytest.approx(spearmanr(first, second).statistic)
-    assert p == pytest.approx(
+    assert test.rho == pytest.approx(spearmanr(first, second).statistic)
+    assert test.p == pytest.approx(
         permutation_test([ranks], size, permutation_type="pairings", alternative="greater").pvalue
     )
 
@@ -152,7 +153,7 @@ def test_permutation_p_matches_scipy_with_ties(seed):
 def test_what_few_levels_can_decide():
     assert least_significant_rho(7) == pytest.approx(0.786, abs=1e-3)
     assert np.isnan(least_significant_rho(4))
-    assert np.isnan(spearman_test(np.array([1e-15, 0, 3e-16]), np.arange(3.0)).rho)
+    assert np.isnan(rank_test(np.array([1e-15, 0, 3e-16]), np.arange(3.0)).rho)
 
 
 def test_less_change_counts_as_agreement():
@@ -162,3 +163,45 @@ def test_less_change_counts_as_agreement():
     change, accuracy = agreements([Predictions("theirs", "", False, 1, measures, 0, 0)], paper["people"])
     assert (change["rho"], accuracy["rho"]) == pytest.approx((0.821, -0.821), abs=1e-3)
     assert change["p"] == pytest.approx(172 / 5040) and change["p_holm"] == pytest.approx(2 * change["p"])
+
+
+@pytest.mark.parametrize("values", [[1, 2, 3, 4, 5], [1, 1, 2, 3, 4], [1, 1, 1, 1, 2]])
+def test_a_tests_chance_of_passing_is_the_share_of_orders_that_pass(values):
+    tests = [rank_test(np.array(order, float), np.arange(5.0)) for order in permutations(values)]
+    for level in (0.01, 0.05, 0.4):
+        assert tests[0].chance_of(level) == pytest.approx(np.mean([test.p <= level for test in tests]))
+
+
+def test_tests_that_cannot_pass_count_neither_toward_chance_nor_in_holms_correction():
+    rng, sizes = np.random.default_rng(0), {"block": 3, "rotation": 4, "trial": 64}
+    people = {by: {str(n): float(n) for n in range(count)} for by, count in sizes.items()}
+
+    def source(factors):
+        values = {by: np.arange(sizes[by]) + rng.normal(0, 50, (1, sizes[by])) for by in factors}
+        measures = {(by, "accuracy"): LevelValues(list(people[by]), values[by]) for by in factors}
+        return Predictions("source", "", False, 1, measures, 0, 0)
+
+    able, unable = [source(["trial"]) for _ in range(8)], [source(["block", "rotation"]) for _ in range(18)]
+    text = agreement_parts(able + unable, people, {})[1].text
+    assert "Of these 44 tests, 8 have" in text and "would give about 0.4," in text
+    best = min(agreements(able + unable, people), key=lambda row: row["p"])
+    assert 0 < best["p"] < 0.005 and best["p_holm"] == pytest.approx(8 * best["p"], rel=0.1)
+
+
+def test_holms_correction_steps_down():
+    orders = ([0, 1, 2, 4, 3], [0, 1, 2, 3, 4], [1, 1, 1, 1, 1], [0, 1, 2, 3, 4])
+    tests = [rank_test(np.array(order, float), np.arange(5.0)) for order in orders]
+    assert holm(tests) == pytest.approx([10 / 120, 6 / 120, np.nan, 6 / 120], nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["-30", "−7.5", "0", "7.25", "7.5", "30", "all"],
+        ["7,25", "7,5", "10"],
+        ["Y-30", "Y-5", "Y0", "Y7.25", "Y7.5", "Z2"],
+        ["sub-2", "sub-10", "sub-²"],
+    ],
+)
+def test_levels_are_ordered_by_value(names):
+    assert natural_order(reversed(names)) == names
