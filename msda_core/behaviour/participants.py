@@ -3,10 +3,28 @@
 from collections.abc import Mapping, Sequence
 
 from ..document import Notice, Part, Row, Section, Table
+from .agreement import ALPHA
 from .levels import natural_order
 from .sittings import Pooled, Sitting
 from .statistics import chance_limit
 from .task import Task
+
+
+def exclude_cropped_trials(sittings: Sequence[Sitting], keep: bool) -> None:
+    """In those, the participant did not see the whole stimulus."""
+    for sitting in sittings:
+        whole = {place: trial for place, trial in sitting.trials.items() if not trial.cropped}
+        sitting.cropped = len(sitting.trials) - len(whole)
+        if sitting.left_out or not sitting.cropped:
+            continue
+        text = f"the images did not fit the window in {sitting.cropped} of {len(sitting.trials)} trials"
+        if keep:
+            sitting.remarks.append(f"{text}, which are kept")
+        elif whole:
+            sitting.remarks.append(f"{text}, which are left out")
+            sitting.trials = whole
+        else:
+            sitting.left_out = text
 
 
 def exclude_guessers(sittings: Sequence[Sitting], chance: float) -> None:
@@ -29,16 +47,17 @@ def participants_section(
     task: Task, sittings: Sequence[Sitting], unreadable: Mapping[str, str], excluding: bool
 ) -> Section:
     trials = max(len(sitting.trials) for sitting in sittings)
-    limit, used = chance_limit(trials, task.chance), sum(not sitting.left_out for sitting in sittings)
+    limit, total = chance_limit(trials, task.chance), sum(sitting.sessions for sitting in sittings)
+    used = sum(sitting.sessions for sitting in sittings if not sitting.left_out)
     order = {name: n for n, name in enumerate(natural_order(s.origin.participant for s in sittings))}
     rows = [_sitting_row(task, s) for s in sorted(sittings, key=lambda s: order[s.origin.participant])]
     parts: list[Part] = [
-        f"{used} of {len(sittings)} sittings are analysed. Guessing gives at most {limit} of {trials} right "
-        f"({limit / max(trials, 1):.0%}) in 95% of cases. "
+        f"{used} of {total} sittings are analysed. Guessing gives at most {limit} of {trials} right "
+        f"({limit / max(trials, 1):.0%}) in {1 - ALPHA:.0%} of cases. "
         + ("A participant needs more than that. " if excluding else "Nobody is excluded for that here. ")
         + "A trial with no response counts as wrong.",
         *map(Notice, exclusion_notes(sittings, unreadable)),
-        Table("participants", "Every sitting.", rows),
+        Table("participants", "Each participant, and each sitting that is left out.", rows),
     ]
     if source := sittings[0].origin.simulated:
         parts.insert(
@@ -57,6 +76,8 @@ def _sitting_row(task: Task, sitting: Sitting) -> Row:
         "practice_trials": len(sitting.practice),
         "missed": sum(not trial.response for trial in trials),
         "interrupted": sum(trial.interrupted for trial in trials),
+        "cropped": sitting.cropped,
+        "sessions": sitting.sessions,
         "note": "; ".join(filter(None, [sitting.left_out, *sitting.remarks])),
         "files": ", ".join(sitting.files),
     }

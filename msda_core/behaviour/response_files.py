@@ -15,8 +15,11 @@ from .sittings import Origin, Response
 from .stimuli import ONE_BLOCK
 from .task import Task
 
-COLUMN_ROLES = ["participant", "answer", "response", "block", "rotation", "angle", "trial_id"]
-NO_RESPONSE = ("", "none", "[]")
+COLUMN_ROLES = ["participant", "session", "answer", "response", "block", "rotation", "angle", "trial_id"]
+# How PsychoPy, jsPsych, R, pandas, Excel and people write that there is no value, in `_plain_value` form.
+NO_VALUE = {"", "none", "null", "undefined", "na", "n/a", "#n/a", "nan"}
+NO_RESPONSE = NO_VALUE | {"timeout", "time_out", "timed_out", "missed", "no_response", "noresponse"}
+FULL_TURN = 360
 
 
 @dataclass(frozen=True)
@@ -37,11 +40,16 @@ class Layout:
         object.__setattr__(
             self, "columns", by_known_names(self.columns, COLUMN_ROLES, "the role of a column")
         )
-        if bool(self.yes) != bool(self.no) or set(map(plain_cell, self.yes)) & set(map(plain_cell, self.no)):
+        if bool(self.yes) != bool(self.no) or {*map(_plain_value, self.yes)} & {*map(_plain_value, self.no)}:
             raise MsdaError("--yes and --no go together, and must list different values")
 
     def column(self, role: str) -> str:
         return plain_cell(self.columns.get(role, role))
+
+    def is_empty(self, cell: str) -> bool:
+        """A word such as "none" is a value if the user lists it as an answer."""
+        value = _plain_value(cell)
+        return value in NO_VALUE and not (value and value in map(_plain_value, (*self.yes, *self.no)))
 
 
 def read_responses(path: Path, layout: Layout) -> Iterator[tuple[Origin, str, Response | None]]:
@@ -55,12 +63,13 @@ def read_responses(path: Path, layout: Layout) -> Iterator[tuple[Origin, str, Re
     loops = [name for name in sheet.columns if re.search(r"practice.*[._]this_?n$", name)]
     for number, row in sheet.rows:
         cells = {role: row.get(name, "") for role, name in names.items()}
-        if not cells["answer"] or names["response"] not in row:
+        if layout.is_empty(cells["answer"]) or names["response"] not in row:
             continue  # PsychoPy's instruction screens, or a last line that was cut short
-        practice = plain_cell(row.get("phase", "")) == "practice" or any(row.get(name) for name in loops)
-        practice |= "trial_id" in layout.columns and not cells["trial_id"]
+        practice = plain_cell(row.get("phase", "")) == "practice"
+        practice |= any(_plain_value(row.get(name, "")) not in NO_VALUE for name in loops)
+        practice |= "trial_id" in layout.columns and _plain_value(cells["trial_id"]) in NO_VALUE
         try:
-            origin = _origin(row, cells.get("participant") or path.stem, layout)
+            origin = _origin(row, cells.get("participant") or path.stem, cells.get("session", ""), layout)
             task = layout.tasks[origin.task]
             yield origin, row.get("position", ""), None if practice else _response(row, cells, task, layout)
         except MsdaError as error:
@@ -74,13 +83,15 @@ def _key_column(sheet: Sheet, answer: str) -> str:
         name: sum(bool(row.get(answer) and row.get(name)) for _, row in sheet.rows) for name in keyboards
     }
     likely = [name for name, count in filled.items() if 2 * count > max(filled.values())]
+    # It also repeats the column under the name of the loop, as in trials.key_resp.keys.
+    likely = [name for name in likely if not any(name.endswith(f".{other}") for other in likely)]
     if len(likely) != 1:
         among = f", one of {', '.join(likely)}," if likely else ""
         raise MsdaError(f"name the column with the responses{among} by --column response=NAME")
     return likely[0]
 
 
-def _origin(row: Mapping[str, str], participant: str, layout: Layout) -> Origin:
+def _origin(row: Mapping[str, str], participant: str, session: str, layout: Layout) -> Origin:
     task = layout.task
     if row.get("format", "").casefold().startswith("msda-"):  # another program's columns may mean anything
         check_format(row["format"], RESPONSES_FORMAT)
@@ -101,6 +112,7 @@ def _origin(row: Mapping[str, str], participant: str, layout: Layout) -> Origin:
         experiment,
         stimuli,
         int(count),
+        re.sub(r"^0+(?=\d)", "", _label(session).casefold()),  # Excel turns 001 into 1
     )
 
 
@@ -108,24 +120,26 @@ def _response(row: Mapping[str, str], cells: Mapping[str, str], task: Task, layo
     meanings = _meanings(row, task, layout)
 
     def meaning(role: str) -> str:
-        value = plain_cell(_label(cells[role].strip("[]'")))  # PsychoPy may write a list of one key
-        if value not in meanings:
-            raise MsdaError(
-                f"the {role} is {cells[role]!r}: list the values that mean each by --yes and --no"
-            )
-        return meanings[value]
+        if (value := _plain_value(cells[role])) in meanings:
+            return meanings[value]
+        if role == "response" and value in NO_RESPONSE:
+            return ""
+        advice = "list the values that mean each by --yes and --no"
+        advice += ", and leave the cell empty where no key was pressed" * (role == "response")
+        raise MsdaError(f"the {role} is {cells[role]!r}: {advice}")
 
     if empty := [role for role in ("block", "rotation") if cells.get(role) == ""]:
         raise MsdaError(f"the trial has no {empty[0]}")
     return Response(
         meaning("answer"),
-        "" if cells["response"].casefold() in NO_RESPONSE else meaning("response"),
+        meaning("response"),
         _label(cells.get("block", ONE_BLOCK)),
         _label(cells.get("rotation", ONE_BLOCK)),
-        _angle(cells["angle"]) if cells.get("angle") else None,
+        _angle(cells.get("angle", "")),
         _label(cells.get("trial_id", "")),
         tuple(row.get(f"{name}_view", "") for name in task.view_names),
-        _label(row.get("interrupted", "")) == "1",
+        _plain_value(row.get("interrupted", "")) in ("1", "true"),
+        _plain_value(row.get("image_fits", "")) in ("0", "false"),
     )
 
 
@@ -133,17 +147,26 @@ def _meanings(row: Mapping[str, str], task: Task, layout: Layout) -> dict[str, s
     """The answer that each value stands for: its own name, a synonym, and its key or the user's values."""
     keys = [[row.get(name) or getattr(task.settings_class, name)] for name in task.answer_keys.values()]
     listed = zip(task.answer_keys, (layout.yes, layout.no) if layout.yes else keys, strict=False)
-    given = {plain_cell(value): answer for answer, values in listed for value in values}
+    given = {_plain_value(value): answer for answer, values in listed for value in values}
     return {answer: answer for answer in task.answer_keys} | dict(task.synonyms) | given
+
+
+def _plain_value(cell: str) -> str:
+    """PsychoPy may write a key as a list of one. A key such as [ or - stands for itself."""
+    listed = re.fullmatch(r"\[(['\"]?)(.*)\1\]", cell)
+    value = _label(listed[2] if listed else cell)
+    return value.casefold() if len(value) == 1 or value.startswith("-") else plain_cell(value)
 
 
 def _label(text: str) -> str:
     """Spreadsheets may write 3 as 3.0."""
-    return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", " ".join(text.split()))
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", " ".join(text.split()))
 
 
-def _angle(text: str) -> float:
+def _angle(text: str) -> float | None:
+    if _plain_value(text) in NO_VALUE:
+        return None
     with suppress(ValueError):
-        if abs(angle := float(text.replace(",", "."))) <= 360:
+        if abs(angle := float(text.replace(",", "."))) <= FULL_TURN:
             return angle
     raise MsdaError(f"the angle is {text!r}, which is no number of degrees")

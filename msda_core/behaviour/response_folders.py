@@ -2,24 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import multimode
 
 from ..errors import MissingPackageError, MsdaError
 from ..io.destination import REPORT_LEDGER
 from .building import CONDITIONS
+from .copies import Copy, fill_from_copies
 from .response_files import Layout, read_responses
-from .sittings import Response, Sitting
+from .sittings import Sitting
+from .visits import join_visits, mark_unfinished
 
 ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
+MOST_CAUSES = 3  # in one error message, which has to stay a line
 
 
 def read_sittings(
     sources: Sequence[Path], layout: Layout, keep_unfinished: bool = False
 ) -> tuple[list[Sitting], dict[str, str]]:
-    """Also gives each file that could not be read, with the cause."""
-    sittings: dict[object, Sitting] = {}
+    """A participant's sittings that count come joined. Also gives each unreadable file, with the cause."""
+    sittings: dict[object, tuple[Sitting, list[tuple[str, Copy]]]] = {}
     unreadable = {}
-    for path, name in _files(sources):
+    for path, name in response_files(sources):
         try:
             if not (found := list(read_responses(path, layout))):
                 raise MsdaError("it holds no trials")
@@ -29,24 +31,26 @@ def read_sittings(
             unreadable[name] = str(error)
             continue
         for number, (origin, position, response) in enumerate(found):
-            # One sitting may come in several files: saved twice, or in parts around a reload.
-            sitting = sittings.setdefault(origin.sitting_id or (path, origin), Sitting(origin))
-            if name not in sitting.files:
-                sitting.files.append(name)
-            place = origin.sitting_id and (position or (response and response.trial_id))
-            _add(sitting, place or f"row {number}", response)
+            _, copies = sittings.setdefault(origin.sitting_id or (path, origin), (Sitting(origin), []))
+            place = (origin.sitting_id and (position or (response and response.trial_id))) or f"row {number}"
+            if not copies or copies[-1][0] != name or place in copies[-1][1]:  # one file may join several
+                copies.append((name, {}))
+            copies[-1][1][place] = response
     if not sittings:
-        causes = "; ".join(f"{name}: {cause}" for name, cause in list(unreadable.items())[:3])
+        causes = "; ".join(f"{name}: {cause}" for name, cause in list(unreadable.items())[:MOST_CAUSES])
         raise MsdaError(
             f"no response file could be read ({causes})" if causes else "there are no response files"
         )
-    ordered = sorted(sittings.values(), key=lambda sitting: (sitting.origin.started, sitting.files))
+    for sitting, copies in sittings.values():
+        fill_from_copies(sitting, copies)
+    ordered = sorted((s for s, _ in sittings.values()), key=lambda s: (s.origin.started, s.files))
     _refuse_mixtures(ordered)
-    _mark(ordered, keep_unfinished)
-    return ordered, unreadable
+    mark_unfinished(ordered, keep_unfinished)
+    return list(join_visits(ordered)), unreadable
 
 
-def _files(sources: Sequence[Path]) -> Iterator[tuple[Path, str]]:
+def response_files(sources: Sequence[Path]) -> Iterator[tuple[Path, str]]:
+    """Each with its name for messages."""
     for source in sources:
         if not source.exists():
             raise MsdaError(f"{source} does not exist")
@@ -55,20 +59,9 @@ def _files(sources: Sequence[Path]) -> Iterator[tuple[Path, str]]:
         for path in sorted(source.rglob("*")) if source.is_dir() else ():
             name = path.relative_to(source)
             hidden = any(part.startswith((".", "~$")) for part in name.parts)
-            ours = (
-                path.name == CONDITIONS or (path.parent / REPORT_LEDGER).exists()
-            )  # such as a report's tables
+            ours = path.name == CONDITIONS or (path.parent / REPORT_LEDGER).exists()
             if path.is_file() and path.suffix.lower() in ENDINGS and not (hidden or ours):
                 yield path, (path if len(sources) > 1 else name).as_posix()
-
-
-def _add(sitting: Sitting, place: str, response: Response | None) -> None:
-    if response is None:
-        sitting.practice.add(place)
-        return
-    earlier = sitting.trials.setdefault(place, response)
-    if (earlier.answer, earlier.response) != (response.answer, response.response):
-        sitting.left_out = "its copies give different answers"
 
 
 def _refuse_mixtures(sittings: Sequence[Sitting]) -> None:
@@ -86,28 +79,3 @@ def _refuse_mixtures(sittings: Sequence[Sitting]) -> None:
             raise MsdaError(
                 f"{first} and {second} did experiments with other stimuli or settings: analyse them apart"
             )
-
-
-def _mark(sittings: Sequence[Sitting], keep_unfinished: bool) -> None:
-    """A participant's first finished sitting counts, or else their longest."""
-    usual = max(multimode(len(sitting.trials) for sitting in sittings if sitting.trials), default=0)
-
-    def expected(sitting: Sitting) -> int:
-        return sitting.origin.trial_count or usual
-
-    counted: dict[str, Sitting] = {}
-    for sitting in sorted(sittings, key=lambda sitting: max(0, expected(sitting) - len(sitting.trials))):
-        if len(sitting.files) > 1:
-            sitting.remarks.append(f"duplicate: one sitting in {len(sitting.files)} files, counted once")
-        if len(sitting.trials) < max(1, expected(sitting)):
-            text = f"unfinished, with {len(sitting.trials)} of {expected(sitting)} trials"
-            if keep_unfinished and sitting.trials:
-                sitting.remarks.append(text)
-            else:
-                sitting.left_out = sitting.left_out or text
-        # Excel turns the ID 007 into 7.
-        first = counted.setdefault(sitting.origin.participant.casefold().lstrip("0"), sitting)
-        if first is not sitting and not first.left_out:
-            sitting.left_out = "; ".join(filter(None, [f"duplicate of {first.name}", sitting.left_out]))
-        elif first is not sitting:
-            sitting.remarks.append(f"duplicate: {first.name} has the same ID")

@@ -22,6 +22,7 @@ class Response(NamedTuple):
     trial_id: str
     views: tuple[str, ...]  # the drawings' ids
     interrupted: bool
+    cropped: bool = False  # the images did not fit the window
 
 
 class Origin(NamedTuple):
@@ -35,11 +36,15 @@ class Origin(NamedTuple):
     experiment_id: str
     stimuli_id: str
     trial_count: int
+    session: str = ""
 
 
 @dataclass(eq=False)
 class Sitting:
-    """One participant's one run through an experiment. `left_out` says why it is not analysed, if so."""
+    """A participant's run through an experiment, or several `sessions` joined.
+
+    `left_out` says why it is not analysed, if so.
+    """
 
     origin: Origin
     files: list[str] = field(default_factory=list)
@@ -47,6 +52,8 @@ class Sitting:
     practice: set[str] = field(default_factory=set)
     left_out: str = ""
     remarks: list[str] = field(default_factory=list)
+    sessions: int = 1
+    cropped: int = 0  # trials, whether or not they are still among `trials`
 
     @property
     def name(self) -> str:

@@ -70,12 +70,14 @@ def _analyze_arguments(parser: ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="ROLE=NAME",
-        help="your name for a column: participant, answer, response, block, rotation, angle or trial_id",
+        help="your name for a column: participant, session, answer, response, block, rotation, angle, "
+        "or trial_id",
     )
     parser.add_argument("--yes", nargs="+", metavar="VALUE", help="answers and keys that mean same")
     parser.add_argument("--no", nargs="+", metavar="VALUE", help="and those that mean different")
     parser.add_argument("--keep-unfinished", action="store_true", help="analyse unfinished sittings too")
     parser.add_argument("--keep-guessers", action="store_true", help="exclude nobody for low accuracy")
+    parser.add_argument("--keep-cropped", action="store_true", help="keep trials whose images did not fit")
     add_noise(parser)
     add_seed(parser)
 

@@ -9,7 +9,12 @@ from pathlib import Path
 from ..behaviour.comparison import PeoplesAccuracy, find_stimuli
 from ..behaviour.controls import control_observers
 from ..behaviour.observers import Observer, ShapeObserver
-from ..behaviour.participants import exclude_guessers, exclusion_notes, participants_section
+from ..behaviour.participants import (
+    exclude_cropped_trials,
+    exclude_guessers,
+    exclusion_notes,
+    participants_section,
+)
 from ..behaviour.predictions import Study, check_noise
 from ..behaviour.response_files import Layout
 from ..behaviour.response_folders import read_sittings
@@ -40,6 +45,7 @@ def analyze_experiment(
     no: Sequence[str] = (),
     keep_unfinished: bool = False,
     keep_guessers: bool = False,
+    keep_cropped: bool = False,
     noise: float = DEFAULT_NOISE,
     seed: int = 0,
     overwrite: bool = False,
@@ -62,19 +68,22 @@ def analyze_experiment(
     task : str, default "same-different"
         The task of files from other programs. Our own files name theirs.
     columns : mapping of str to str, optional
-        Your name for the column of any role: "participant", "answer", "response", "block", "rotation",
-        "angle" or "trial_id".
+        Your name for the column of any role: "participant", "session", "answer", "response", "block",
+        "rotation", "angle" or "trial_id".
     yes, no : sequence of str, optional
         The answers and keys that mean "same", and those that mean "different".
     keep_unfinished, keep_guessers : bool, default False
         Also analyse sittings that were not finished, or whose accuracy is not above chance.
+    keep_cropped : bool, default False
+        Also analyse trials whose images did not fit the window.
     noise, seed, overwrite
         As for `make_report`.
 
     Returns
     -------
     Document
-        Its tables include "participants", "by-block", "table-1" and "agreement-with-people".
+        Its tables include "participants", "by-block", "table-1" and "agreement-with-people". Its `failures`
+        counts the files that could not be read, and every sitting if nobody is left to analyse.
 
     Examples
     --------
@@ -93,6 +102,7 @@ def analyze_experiment(
     sittings, unreadable = read_sittings(sources, layout, keep_unfinished)
     done = task_named(sittings[0].origin.task)
     stimuli = find_stimuli(None if export is None else Path(export), sources, sittings)
+    exclude_cropped_trials(sittings, keep_cropped)
     if not keep_guessers:
         exclude_guessers(sittings, done.chance)
     warn = logging.getLogger(__name__).warning
@@ -108,10 +118,11 @@ def analyze_experiment(
             done, PeoplesAccuracy.of(pooled, seed), stimuli, every_observer, noise
         )
     else:
-        warn("nobody is left to analyse. --keep-guessers and --keep-unfinished keep more")
+        warn("nobody is left to analyse. --keep-guessers, --keep-unfinished and --keep-cropped keep more")
     stamp = "Simulated participants" if sittings[0].origin.simulated else ""
     who = ("simulated participant" if stamp else "participant") + "s" * (len(used) != 1)
-    document = Document(f"{done.title}: {len(used)} {who}", sections, stamp, len(unreadable))
+    failures = len(unreadable) + (0 if used else len(sittings))
+    document = Document(f"{done.title}: {len(used)} {who}", sections, stamp, failures)
     if file:
         file.write(document)
     return document

@@ -1,15 +1,18 @@
 import csv
 import io
+from pathlib import Path
 
 import openpyxl
 import pytest
 
+from msda_core import analyze_experiment
 from msda_core.behaviour.participants import exclude_guessers
 from msda_core.behaviour.response_files import Layout
 from msda_core.behaviour.response_folders import read_sittings
 from msda_core.behaviour.tasks import TASKS
 from msda_core.errors import MsdaError
 
+CASES = Path(__file__).with_name("responses")
 HEADER = [
     "participant",
     "sitting_id",
@@ -89,11 +92,12 @@ def test_unfinished_duplicate_and_guessing_participants_are_named(read, cli, tmp
     exclude_guessers(sittings, 0.5)
     assert {sitting.origin.participant: sitting.left_out for sitting in sittings} == {
         "007": "",
-        "7": "duplicate of 007 (fine (1).csv)",
         "quit": "unfinished, with 19 of 20 trials",
         "guess": "not above chance",
         "edited": "its copies give different answers",
     }
+    (twice,) = (sitting for sitting in sittings if sitting.origin.participant == "007")
+    assert len(twice.trials) == 40 and "007 (fine (1).csv), 7 (again.csv)" in twice.remarks[-1]
     assert "line 2: the response is 'maybe'" in unreadable["typo.csv"]
     assert not next(s for s in read({}, keep_unfinished=True)[0] if s.origin.participant == "quit").left_out
     for _ in range(2):  # the first report's tables are no responses
@@ -151,3 +155,109 @@ def test_a_real_psychopy_file_is_read_by_named_columns(shared, cli, tmp_path, re
     (person,) = read_csv(tmp_path / "report-files/participants.csv")
     assert (person["participant"], int(person["trials"])) == ("VP1", len(trials))
     assert float(person["accuracy"]) == pytest.approx(sum(right) / len(right))
+
+
+@pytest.mark.parametrize(
+    ("name", "missed", "blocks"),
+    [
+        ("psychopy_loop_columns.csv", 0, ["all"]),
+        ("jspsych_timeout_null.csv", 1, ["all"]),
+        ("sessions", 0, ["c1", "c2"]),
+    ],
+)
+def test_other_programs_files_need_no_options(name, missed, blocks):
+    document = analyze_experiment(CASES / name, keep_guessers=True)
+    (person,) = document.table("participants")
+    assert (person["trials"], person["missed"], person["note"]) == (4 * len(blocks), missed, "")
+    assert [(row["block"], row["error"]) for row in document.table("by-block")] == [(b, 0.25) for b in blocks]
+
+
+@pytest.mark.parametrize("cell", ["null", "[N/A]", "NA", "NaN", "#N/A", "[]", "['']", "Timed out"])
+def test_a_timeout_is_a_missed_trial_however_it_is_written(read, cell):
+    rows = [["NA", "space", "NA"], ["same", cell, "NA"], ["same", "f", 30]]
+    (sitting,), _ = read({"p.csv": text_of(rows, ["answer", "response", "angle"])})
+    assert [(trial.response, trial.angle) for trial in sitting.trials.values()] == [("", None), ("same", 30)]
+
+
+@pytest.mark.parametrize(("yes", "no"), [("some", "none"), ("1", "-1"), ("[", "]"), ("+", "-")])
+def test_a_listed_value_is_never_taken_for_a_timeout(read, yes, no):
+    text = text_of([[yes, no], [no, yes], [no, ""]], ["answer", "response"])
+    (sitting,), _ = read({"p.csv": text}, Layout(TASKS, yes=[yes], no=[no]))
+    assert [trial.response for trial in sitting.trials.values()] == ["different", "same", ""]
+
+
+def test_a_public_data_set_is_read_whole(shared, read_csv):
+    path = shared / "data/people/ganis_kievit/trials.csv"
+    columns = {"answer": "DesiredResponse", "response": "ActualResponse", "rotation": "Angle"}
+    document, rows = analyze_experiment(path, columns=columns, keep_guessers=True), read_csv(path)
+    people = document.table("participants")
+    assert [(row["analysed"], row["trials"]) for row in people] == [(True, 96)] * 54
+    assert sum(row["missed"] for row in people) == 90
+    for row in document.table("by-rotation"):
+        wrong = [own["CorrectResponse"] == "Incorrect" for own in rows if own["Angle"] == row["rotation"]]
+        assert row["error"] == pytest.approx(sum(wrong) / len(wrong))
+
+
+def visit(name, when, responses):
+    return text_of(
+        [[name, when, "same", key] for key in responses], ["participant", "when", "answer", "response"]
+    )
+
+
+def test_sessions_may_differ_in_length_and_a_copy_is_no_session(read):
+    files = {
+        f"{name}{day}.csv": visit(name, day, keys)
+        for name in "abc"
+        for day, keys in ((1, "fffj"), (2, "f" if name == "c" else "ff"))
+    }
+    sittings, _ = read(
+        files | {"copy.csv": visit("a", "01", "fffj")}, Layout(TASKS, columns={"session": "when"})
+    )
+    assert [(s.origin.participant, len(s.trials), s.left_out) for s in sittings] == [
+        ("a", 6, ""),
+        ("a", 4, "duplicate of a (a1.csv)"),
+        ("b", 6, ""),
+        ("c", 4, ""),
+        ("c", 1, "unfinished, with 1 of 2 trials"),
+    ]
+
+
+def test_sessions_that_are_serial_numbers_do_not_hide_an_unfinished_one(read):
+    files = {f"{n}.csv": visit(n, n, keys) for n, keys in enumerate(["ffff", "ffff", "ff"], 1)}
+    sittings, _ = read(files, Layout(TASKS, columns={"session": "when"}))
+    assert [bool(sitting.left_out) for sitting in sittings] == [False, False, True]
+
+
+@pytest.mark.parametrize(("role", "keys"), [("date", "fffj"), ("unused", "jfff")])
+def test_later_visits_count_with_no_session_column(read, role, keys):
+    files = {"1.csv": visit("a", "May", "fffj"), "2.csv": visit("a", "June", keys)}
+    (sitting,), _ = read({name: text.replace("when", role) for name, text in files.items()})
+    assert (len(sitting.trials), sitting.sessions) == (8, 2) and "2 sittings" in sitting.remarks[0]
+
+
+@pytest.mark.parametrize("joined", [False, True])
+@pytest.mark.parametrize(("count", "changed", "contradicts"), [(9, 8, False), (9, 7, True), (20, 19, True)])
+def test_only_a_stale_tabs_last_trial_may_disagree(read, joined, count, changed, contradicts):
+    finished, stale = rows_of("a", "r1", wrong=0), rows_of("a", "r1", count, wrong=0)
+    stale[changed][-1] = {"same": "different", "different": "same"}[stale[changed][-1]]
+    files = {"1.csv": text_of(stale), "2.csv": text_of(finished)}
+    (sitting,), _ = read({"all.csv": "".join(files.values())} if joined else files)
+    assert sitting.left_out == "its copies give different answers" * contradicts
+    assert contradicts or [trial.response for trial in sitting.trials.values()] == [r[-1] for r in finished]
+
+
+def test_trials_whose_images_did_not_fit_are_left_out_and_named(cli, tmp_path, read_csv):
+    (tmp_path / "in").mkdir()
+    for name, cropped in (("some", 4), ("all", 20)):
+        rows = [[*row, int(n >= cropped)] for n, row in enumerate(rows_of(name, name, wrong=4))]
+        (tmp_path / f"in/{name}.csv").write_text(text_of(rows, [*HEADER, "image_fits"]))
+    for options, expected in (([], ("False", "16", "1")), (["--keep-cropped"], ("True", "20", "0.8"))):
+        messages = cli("experiment", "analyze", tmp_path / "in", "-o", tmp_path / "out", *options).err
+        every, some = read_csv(tmp_path / "out/report-files/participants.csv")
+        assert (every["analysed"], some["trials"], some["accuracy"]) == expected
+        assert some["cropped"] == "4" and "did not fit the window in 4 of 20" in messages
+
+
+def test_it_fails_if_nobody_is_left(cli, tmp_path):
+    result = cli("experiment", "analyze", CASES / "sessions", "-o", tmp_path, status=1)
+    assert "nobody is left" in result.err and "not above chance" in (tmp_path / "report.html").read_text()
