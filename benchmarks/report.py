@@ -17,7 +17,7 @@ from selenium.webdriver import Chrome, ChromeOptions, ChromeService
 from msda_core.cli import main as msda_core
 
 ROOT = Path(__file__).resolve().parents[1]
-VIEWS = 4
+VIEWS = 4  # of each object, so that constancy and the observer are part of the cost
 IN_THE_PAGE = """
 const timed = (element) => { const start = performance.now(); element.click(); document.body.offsetHeight;
                              return performance.now() - start; };

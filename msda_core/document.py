@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from .array_types import Floats
 
 MOST_LEVELS = 24  # of a factor, in a plot: more labels cannot be read
+CAUTION = "caution"  # the column, or the field of a weights file, that holds a stamp
 
 Row = Mapping[str, Any]
 
@@ -46,6 +47,7 @@ class Table:
     caption: str
     rows: Sequence[Row]
     shown: bool = True  # else the page only links to its CSV
+    stamp: str = ""  # for its CSV, besides the document's
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,8 @@ class Document:
     sections : sequence of Section
         Each has a `title`, and `parts`: paragraphs, notices, tables and plots.
     stamp : str
-        Written on every figure, since figures get copied out of their report.
+        Says that the results are simulated, or not to be quoted. Files get copied out of their report, so it
+        is written on every figure, and in the last column of every CSV file, "caution".
     failures : int
         How many drawings or files could not be used. The report names them.
 

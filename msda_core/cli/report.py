@@ -19,7 +19,7 @@ from .output import say
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_inputs(parser)
-    add_output(parser, "the page to write; its figures and tables go beside it (default: standard output)")
+    add_output(parser, "the .html page to write; figures and tables go beside it (default: standard output)")
     add_models(parser, f"also run {MODEL_HELP}")
     for add in (add_distance, add_pairing, add_noise, add_seed):
         add(parser)

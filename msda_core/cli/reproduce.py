@@ -22,6 +22,9 @@ def run(options: Namespace) -> int:
     from ..report.html import REPORT
     from ..workflows.reproducing import reproduce
 
-    print_rows(reproduce(**given_options(options)).table("published-and-ours"))
+    document = reproduce(**given_options(options))
+    if document.stamp:
+        print(document.stamp)
+    print_rows(document.table("published-and-ours"))
     say(f"Wrote {options.out / REPORT}")
     return 0

@@ -14,8 +14,8 @@ from .files import read_text
 from .spreadsheets import unguarded
 
 SEPARATORS = ",;\t|"
-LINES_ABOVE_HEADER = 30
-MAX_BYTES = 200 << 20
+LINES_ABOVE_HEADER = 30  # room for any title or preamble, and a file with no header is soon refused
+MAX_BYTES = 200 << 20  # over half a million of our trials, and a file is read whole
 
 
 class Sheet(NamedTuple):

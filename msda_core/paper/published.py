@@ -7,7 +7,7 @@ from typing import Any
 
 from ..behaviour.stimuli import BASE_VIEW, StimulusSet
 
-EYE_DISTANCES = (10.9, 11.5)  # the paper says 11
+EYE_DISTANCES = (10.9, 11.5)  # the paper says 11, and our preset has 11.26
 
 
 @cache

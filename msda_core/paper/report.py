@@ -14,8 +14,9 @@ from ..document import Document, Notice, Part, Plot, Row, Section, Table
 from ..drawing import Drawing
 from ..recovering import recover, recover_stream
 from ..report.accuracy import accuracy_section, score_columns
+from ..report.colours import BLACK, GREY, PUBLISHED, RECOVERED, TRUE
 from ..report.gallery import gallery_section
-from ..report.plots import GREY, OURS, PEOPLE, THEIRS, bars, legend_beside, panels
+from ..report.plots import bars, legend_beside, panels
 from ..report.predictions import constancy_section, observer_section
 from ..scoring.depth import aligned
 from ..scoring.runs import ModelRun
@@ -34,7 +35,7 @@ def reproduction_report(result: Reproduction, others: Sequence[ModelRun]) -> Doc
     )
     scores = [item for item in unseen.scores if item]
     return Document(
-        "Mishra & Hélie's model results, with controls",
+        "Mishra & Hélie's model results, with controls" + f". {result.stamp}" * bool(result.stamp),
         [
             _summary(result, scores, [item for item in objects.scores if item]),
             Section("Cuboids", _cuboid_figures(result, scores)),
@@ -45,6 +46,7 @@ def reproduction_report(result: Reproduction, others: Sequence[ModelRun]) -> Doc
             accuracy_section(drawings, [objects, *others]),
             gallery_section(drawings, [objects, *others]),
         ],
+        result.stamp,
     )
 
 
@@ -78,7 +80,7 @@ def _summary(result: Reproduction, unseen: Sequence[Score], objects: Sequence[Sc
             [dict(zip(("result", "published", "ours"), row, strict=True)) for row in rows],
         ),
     ]
-    if protocol != TrainingProtocol() or len(result.training) < protocol.cuboids:
+    if result.stamp:
         full = TrainingProtocol()
         text = (
             f"This run is smaller than the paper's protocol, which takes {full.cuboids + full.unseen:,} "
@@ -126,10 +128,10 @@ def _cuboid_figures(result: Reproduction, scores: Sequence[Score]) -> list[Part]
 
 def _draw_cuboid(figure: Figure, box: Drawing, z: Floats) -> None:
     flat = figure.add_subplot(1, 3, 1, aspect="equal", title="Input", xlabel="x", ylabel="y")
-    flat.plot(*box.vertices[box.edges].T, "o-", color=PEOPLE, ms=3, lw=1)
+    flat.plot(*box.vertices[box.edges].T, "o-", color=BLACK, ms=3, lw=1)
     for place, (elevation, azimuth) in enumerate(((20, -40), (40, -70)), 2):
         axes: Any = figure.add_subplot(1, 3, place, projection="3d", elev=elevation, azim=azimuth)
-        for depths, colour, name in ((box.true_z(), GREY, "true"), (z, OURS, "recovered")):
+        for depths, colour, name in ((box.true_z(), TRUE, "true"), (z, RECOVERED, "recovered")):
             for number, (x, y, depth) in enumerate(box.points(depths)[box.edges].swapaxes(1, 2)):
                 axes.plot(x, -depth, y, "o-", color=colour, ms=3, lw=1.2, label=None if number else name)
         axes.set(xlabel="x", ylabel="−z", zlabel="y", xticks=[-1, 0, 1], yticks=[-1, 0, 1], zticks=[-1, 0, 1])
@@ -140,11 +142,11 @@ def _draw_cuboid(figure: Figure, box: Drawing, z: Floats) -> None:
 
 def _draw_training(figure: Figure, losses: Floats, batch_size: int) -> None:
     sda, (first, every) = published()["sda"], panels(figure, 2)
-    first.plot(np.arange(losses.shape[1]) * batch_size, losses[0], color=OURS, lw=1)
-    first.plot(0, sda["at_start"], "D", color=THEIRS)
+    first.plot(np.arange(losses.shape[1]) * batch_size, losses[0], color=RECOVERED, lw=1)
+    first.plot(0, sda["at_start"], "D", color=PUBLISHED)
     first.set(xlabel="Cuboids seen in the first epoch", ylabel="SDA (rad)", ylim=(0, None))
-    every.plot(np.arange(len(losses)) + 1, losses.mean(1), "o-", color=OURS, label="ours")
-    every.plot([len(losses)] * 2, [sda["at_end"], sda["trained"]], "D", color=THEIRS, label="published")
+    every.plot(np.arange(len(losses)) + 1, losses.mean(1), "o-", color=RECOVERED, label="ours")
+    every.plot([len(losses)] * 2, [sda["at_end"], sda["trained"]], "D", color=PUBLISHED, label="published")
     every.set(xlabel="Epoch", ylabel="Mean SDA (rad)", ylim=(0, None), xticks=np.arange(len(losses)) + 1)
     every.legend()
 
@@ -152,11 +154,11 @@ def _draw_training(figure: Figure, losses: Floats, batch_size: int) -> None:
 def _draw_unseen(figure: Figure, scores: Sequence[Score]) -> None:
     sdas, errors = panels(figure, 2, sharex=True)
     sdas.locator_params("x", integer=True)
-    sdas.axhspan(*published()["sda"]["unseen"], color=THEIRS, alpha=0.12, lw=0, label="published range")
-    sdas.plot([item.true_sda for item in scores], ".", color=GREY, label="true")
-    sdas.plot([item.sda for item in scores], ".", color=OURS, label="recovered")
+    sdas.axhspan(*published()["sda"]["unseen"], color=PUBLISHED, alpha=0.12, lw=0, label="published range")
+    sdas.plot([item.true_sda for item in scores], ".", color=TRUE, label="true")
+    sdas.plot([item.sda for item in scores], ".", color=RECOVERED, label="recovered")
     sdas.set(xlabel="Cuboid", ylabel="SDA (rad)", ylim=(0, None))
-    errors.plot([item.depth_error for item in scores], ".", color=OURS)
+    errors.plot([item.depth_error for item in scores], ".", color=RECOVERED)
     errors.axhline(1, color=GREY, ls=":", label="a flat answer")
     errors.set(xlabel="Cuboid", ylabel="Depth error", ylim=(0, None))
     legend_beside(figure, [sdas, errors])
@@ -202,9 +204,9 @@ def _draw_blocks(figure: Figure, found: Predictions) -> None:
         (per_corner, "rms_angle", "RMS per corner"),
     ):
         measured = found.measures["block", name]
-        bars(axes, measured.levels, measured.mean, measured.deviation)
+        bars(axes, measured.levels, measured.mean, measured.deviation, RECOVERED)
         axes.set(title=f"Ours, {title}", ylabel="Radians")
-    bars(theirs, blocks, np.array(list(paper["figure_14"].values())), np.zeros(len(blocks)), THEIRS)
+    bars(theirs, blocks, np.array(list(paper["figure_14"].values())), np.zeros(len(blocks)), PUBLISHED)
     theirs.set(title="Published model")
     logits, errors = (np.array(list(paper[key]["block"].values())) for key in ("people", "standard_errors"))
     bars(people, blocks, logits, errors, GREY)

@@ -18,8 +18,10 @@ from ..behaviour.stimuli import StimulusSet
 from ..behaviour.tasks.same_different.settings import SameDifferentSettings
 from ..behaviour.tasks.same_different.task import SameDifferent
 from ..behaviour.tasks.same_different.trials import paired_trials
+from ..document import CAUTION
 from ..drawing import Drawing
 from ..errors import MsdaError
+from ..io.weights import read_weights, write_weights
 from ..models.base import Model
 from ..models.loading import load_model
 from ..recovering import recover_stream
@@ -42,6 +44,8 @@ class TrainingProtocol:
 
 
 QUICK = TrainingProtocol(cuboids=100, unseen=20, epochs=2, simulations=2)
+SMALL_RUN = "Quick run, smaller than the protocol: do not quote"
+BOX_CORNERS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +59,7 @@ class Reproduction:
     weights: bytes
     study: Study
     predictions: list[Predictions]  # the trained network's first
+    stamp: str  # for every file, if this is not the paper's protocol
 
 
 def run_protocol(
@@ -69,9 +74,13 @@ def run_protocol(
     say = logging.getLogger(__name__).info
     short = f", as the export is too small for the protocol's {protocol.cuboids:,}"
     say(f"training on {len(training):,} cuboids" + short * (len(training) < protocol.cuboids))
+    stamp = SMALL_RUN * (protocol != TrainingProtocol() or len(training) < protocol.cuboids)
     with TemporaryDirectory() as folder:
         path = Path(folder) / "paper.npz"
         history = train(training, path, epochs=protocol.epochs, batch_size=protocol.batch_size, seed=seed)
+        if stamp:
+            stored = read_weights(path)
+            write_weights(path, stored.arrays, {**stored.about, CAUTION: stamp})
         network, weights = load_model(path), path.read_bytes()
     trials = list(paired_trials(stimuli, SameDifferentSettings()))
     study, predictions, drawings = Study(stimuli, SameDifferent(), trials), [], stimuli.drawings
@@ -84,14 +93,16 @@ def run_protocol(
         say(f"tested {found.name}")
         predictions.append(found)
     losses = np.reshape(history["sda"], (protocol.epochs, -1))
-    return Reproduction(protocol, seed, training, unseen, losses, network, weights, study, predictions)
+    return Reproduction(protocol, seed, training, unseen, losses, network, weights, study, predictions, stamp)
 
 
 def split_cuboids(
     cuboids: Sequence[Drawing], protocol: TrainingProtocol
 ) -> tuple[list[Drawing], list[Drawing]]:
     """One view of each, so that no unseen cuboid was seen from another side. The last are set aside."""
-    if stray := next((item for item in cuboids if len(item.vertices) > 8 or item.truth is None), None):
+    if stray := next(
+        (item for item in cuboids if len(item.vertices) > BOX_CORNERS or item.truth is None), None
+    ):
         raise MsdaError(f"--cuboids is not an export of the `cuboids` preset: {stray.id} is no such drawing")
     distinct = list({item.object or item.id: item for item in cuboids}.values())
     if len(distinct) < 2 * protocol.unseen:

@@ -1,6 +1,5 @@
 """The section that shows each drawing beside its true and recovered shapes."""
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -11,13 +10,16 @@ from ..array_types import Floats
 from ..document import Markup, Section
 from ..drawing import Drawing
 from ..errors import DrawingError
-from ..recovery import Failure, Recovery
+from ..parsing import LARGEST_NUMBER
+from ..recovery import Failure
 from ..scoring.depth import aligned
 from ..scoring.runs import ModelRun
-from ..scoring.scores import Score
 from .html import asset
+from .tables import data_script, ranked_column
 
 STEPS = 2000  # across a drawing: whole numbers keep the page small, and this is finer than a pixel
+DECIMALS = 4  # of a score: one more than the page shows
+LARGEST_WHOLE = 1e15  # that JavaScript still holds exactly
 
 
 def gallery_section(drawings: Sequence[Drawing], runs: Sequence[ModelRun]) -> Section:
@@ -27,25 +29,21 @@ def gallery_section(drawings: Sequence[Drawing], runs: Sequence[ModelRun]) -> Se
         with suppress(DrawingError):
             truth = drawing.true_z()
         size = np.ptp(drawing.vertices, axis=0).max() if len(drawing.vertices) else 0
-        scale = STEPS / max(size, 1e-100) if size else 1.0
+        scale = STEPS / max(size, 1 / LARGEST_NUMBER) if size else 1.0
         drawing_rows.append(_drawing_row(drawing, truth, scale))
         for run in runs:
-            results.append(
-                [index, run.name, *_result_row(drawing, run.results[index], run.scores[index], truth, scale)]
-            )
-    data = json.dumps({"drawings": drawing_rows, "results": results}, separators=(",", ":")).replace(
-        "<", "\\u003c"
-    )
-    scripts = f'<script id="gallery-data" type="application/json">{data}</script>'
+            results.append([index, *_result_row(run, index, truth, scale)])
+    labels = {
+        key: ranked_column([drawing.label(key) for drawing in drawings for _ in runs])
+        for key in ("id", "block", "view")
+    } | {"model": ranked_column([run.name for _ in drawings for run in runs])}
+    scripts = data_script({"drawings": drawing_rows, "results": results, "labels": labels})
     scripts += f"<script>{asset('gallery.js')}</script>"
     return Section("Drawings", [Markup(asset("gallery.html") + scripts)])
 
 
 def _drawing_row(drawing: Drawing, truth: Floats | None, scale: float) -> list[Any]:
     return [
-        str(drawing.id),
-        drawing.block,
-        drawing.view,
         drawing.distance and drawing.distance * scale,
         _whole_numbers(drawing.vertices, scale),
         drawing.edges.ravel().tolist(),
@@ -54,17 +52,17 @@ def _drawing_row(drawing: Drawing, truth: Floats | None, scale: float) -> list[A
     ]
 
 
-def _result_row(
-    drawing: Drawing, result: Recovery | Failure, score: Score | None, truth: Floats | None, scale: float
-) -> list[Any]:
+def _result_row(run: ModelRun, index: int, truth: Floats | None, scale: float) -> list[Any]:
+    drawing, result, score = run.drawings[index], run.results[index], run.scores[index]
     if isinstance(result, Failure):
         return [None] * 5 + [f"Failed: {result.message}"]
     numbers = (score and score.depth_error, score and score.angle_error, result.sda, result.uncertainty)
     z = result.z if truth is None else aligned(result.z, truth, drawing.distance)
     rounded = (
-        round(value, 4) if isinstance(value, float) and np.isfinite(value) else None for value in numbers
+        round(value, DECIMALS) if isinstance(value, float) and np.isfinite(value) else None
+        for value in numbers
     )
-    return [*rounded, _whole_numbers(z, scale), result.ambiguity]
+    return [*rounded, _whole_numbers(z, scale), run.notes[index]]
 
 
 def _stretches(drawing: Drawing) -> Floats:
@@ -73,4 +71,5 @@ def _stretches(drawing: Drawing) -> Floats:
 
 
 def _whole_numbers(values: Floats, scale: float) -> list[int]:
-    return np.rint(np.nan_to_num(values.ravel() * scale).clip(-1e15, 1e15)).astype(np.int64).tolist()
+    scaled = np.nan_to_num(values.ravel() * scale).clip(-LARGEST_WHOLE, LARGEST_WHOLE)
+    return np.rint(scaled).astype(np.int64).tolist()

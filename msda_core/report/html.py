@@ -1,31 +1,49 @@
 """A document as one HTML page, with its figures and tables as files beside it."""
 
 import base64
-import math
+from collections.abc import Iterable, Sequence
 from html import escape
+from os import PathLike
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
-from ..document import Document, Markup, Notice, Part, Plot, Table
+from ..document import CAUTION, Document, Markup, Notice, Part, Plot, Row, Table
+from ..errors import MsdaError, errors_at
 from ..io.destination import REPORT_LEDGER, Destination
-from ..io.spreadsheets import columns_of, csv_bytes, is_missing
+from ..io.files import check_ending, check_not_input
+from ..io.spreadsheets import columns_of, csv_bytes
 from ..versions import VERSION
+from .colours import PALE_TRUE, RECOVERED
 from .plots import figure_files
+from .tables import table_html
 
 ASSETS = Path(__file__).with_name("page")
-OPEN_ROWS, MOST_ROWS = 16, 300  # a longer table starts folded, or is cut; its CSV has every row
 REPORT = "report.html"
-HEADINGS = {"chi_df": "χ² df", "rho": "ρ", "p_holm": "p (Holm)", "r_squared": "R²", "chi_squared": "χ²"}
-ACRONYMS = {"sda", "rms", "se", "sd", "aic", "bic"}
+PAGE_ENDINGS = (".html", ".htm")
+FILE_ENDINGS = (*PAGE_ENDINGS, ".pdf", ".csv", ".xlsx", ".json", ".txt")  # nobody means a folder by these
 
 
 class ReportFile:
     """A page NAME.html, and beside it the folder NAME-files."""
 
-    def __init__(self, path: Path, overwrite: bool = False) -> None:
+    def __init__(self, path: Path, overwrite: bool, inputs: Iterable[object]) -> None:
+        """Refuses now, not after the work, if the report would be in the way of `inputs` that are paths."""
+        check_ending(path, PAGE_ENDINGS)
         self.path, self._folder = path, f"{path.stem}-files"
+        sources = [source for source in inputs if isinstance(source, str | PathLike)]
+        check_not_input(path, sources)
+        with errors_at(f"the files in {self._folder} are replaced or removed"):
+            for file in (path.parent / self._folder).glob("*"):
+                check_not_input(file, sources)
         self._destination = Destination(path.parent, f"{self._folder}/{REPORT_LEDGER}", path.name, overwrite)
+
+    @classmethod
+    def inside(cls, folder: Path, overwrite: bool, inputs: Iterable[object]) -> "ReportFile":
+        if folder.suffix.lower() in FILE_ENDINGS and not folder.is_dir():
+            raise MsdaError(
+                f"cannot write {folder} as {folder.suffix}: name a folder, for {REPORT} and its files"
+            )
+        return cls(folder / REPORT, overwrite, inputs)
 
     def write(self, document: Document, more_files: dict[str, bytes] | None = None) -> None:
         page, files = page_and_files(document, self._folder)
@@ -56,7 +74,8 @@ def page_and_files(document: Document, folder: str | None) -> tuple[bytes, dict[
             image = f'<img src="{source}" alt="{escape(part.caption)}">'
             return f'<figure id="{part.name}">{image}{caption}</figure>'
         if isinstance(part, Table):
-            return _table(part, linked(part.name, {"csv": csv_bytes(part.rows)})) if part.rows else ""
+            content = {"csv": csv_bytes(_with_caution(part, document.stamp))}
+            return table_html(part, linked(part.name, content)) if part.rows else ""
         if isinstance(part, Notice):
             return f'<p class="notice">{escape(part.text)}</p>'
         return part.html if isinstance(part, Markup) else f"<p>{escape(part)}</p>"
@@ -72,7 +91,8 @@ def page_and_files(document: Document, folder: str | None) -> tuple[bytes, dict[
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{escape(document.title)}</title><link rel="icon" href="data:,">
-<style>{asset("report.css")}</style></head>
+<style>:root {{ --truth: {PALE_TRUE}; --recovery: {RECOVERED}; }}
+{asset("report.css")}</style></head>
 <body><header><h1>{escape(document.title)}</h1><nav>{contents}</nav></header><main>
 {body}
 </main><footer>Made by msda_core {VERSION}</footer><script>{asset("tables.js")}</script></body></html>
@@ -84,39 +104,8 @@ def asset(name: str) -> str:
     return (ASSETS / name).read_text(encoding="utf-8")
 
 
-def _heading(column: str) -> str:
-    words = (word.upper() if word in ACRONYMS else word for word in column.split("_"))
-    return HEADINGS.get(column, " ".join(words).replace("d prime", "d′"))
-
-
-def _table(table: Table, links: str) -> str:
-    if not table.shown:
-        return f'<p class="caption">{escape(table.caption)}{links}</p>' if links else ""
-    rows, columns = table.rows[:MOST_ROWS], columns_of(table.rows)
-    sides = {key: ' class="text"' * any(isinstance(row.get(key), str) for row in rows) for key in columns}
-    head = "".join(f"<th{sides[key]}><button>{escape(_heading(key))}</button></th>" for key in columns)
-    body = "".join(
-        "<tr>"
-        + "".join(f"<td{sides[key]}>{escape(_cell_text(row.get(key), key))}</td>" for key in columns)
-        + "</tr>"
-        for row in rows
-    )
-    cut = f" These are the first {MOST_ROWS} of {len(table.rows):,} rows." * (len(table.rows) > MOST_ROWS)
-    return (
-        f'<details id="{table.name}" {"open" if len(rows) <= OPEN_ROWS else "class=long"}>'
-        f"<summary>{escape(table.caption)}{cut}{links}</summary>"
-        '<div class="scrolls"><table class="sorts">'
-        f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div></details>"
-    )
-
-
-def _cell_text(value: Any, column: str = "") -> str:
-    if is_missing(value):
-        return "–"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if not isinstance(value, float):
-        return str(value)
-    if math.isinf(value):
-        return "∞" if value > 0 else "-∞"
-    return f"{value:.1e}" if column in ("p", "p_holm") and value < 0.001 else f"{value:z.3f}"
+def _with_caution(table: Table, stamp: str) -> Sequence[Row]:
+    """As a last column, since a line above the header would break programs that read the file."""
+    caution = "; ".join(filter(None, (stamp, table.stamp)))
+    blank = dict.fromkeys(columns_of(table.rows))
+    return [blank | dict(row) | {CAUTION: caution} for row in table.rows] if caution else table.rows

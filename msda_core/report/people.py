@@ -11,8 +11,12 @@ from ..behaviour.comparison import PeoplesAccuracy
 from ..behaviour.predictions import Predictions
 from ..behaviour.statistics import SPLITS
 from ..document import Notice, Part, Plot, Row, Section, Table
-from .plots import COLOURS, GREY, PEOPLE, legend_beside, panels
+from .colours import BLACK, GREY, MEASURES
+from .labels import PANEL_WIDTH, wrapped
+from .plots import legend_beside, panels
 from .predictions import LABELS
+
+RHO_LIMIT = 1.05  # of the axis, so that a marker at 1 shows whole
 
 
 def people_section(people: PeoplesAccuracy, predictions: Sequence[Predictions], lacking: str = "") -> Section:
@@ -89,19 +93,20 @@ def _draw(
     kinds = {row["source"]: row["kind"] for row in sorted(rows, key=lambda row: row["kind"] == "control")}
     names, all_axes = list(kinds), panels(figure, len(limits), sharey=True)
     for axes, (by, limit) in zip(all_axes, limits.items(), strict=True):
-        band = 1.05 if np.isnan(limit) else limit
+        band = RHO_LIMIT if np.isnan(limit) else limit
         axes.axvspan(-band, band, color="#eef0f2")
         axes.axvline(0, color=GREY, lw=0.6)
         if not np.isnan(ceilings.get(by, np.nan)):
-            axes.axvline(ceilings[by], color=PEOPLE, lw=1, label="Noise ceiling")
-        axes.hlines(np.arange(1, len(names)) - 0.5, -1.05, 1.05, color="#d9dee3", lw=0.5)
+            axes.axvline(ceilings[by], color=BLACK, lw=1, label="Noise ceiling")
+        axes.hlines(np.arange(1, len(names)) - 0.5, -RHO_LIMIT, RHO_LIMIT, color="#d9dee3", lw=0.5)
         axes.axhline(list(kinds.values()).count("model") - 0.5, color=GREY, lw=0.6, ls="--")
         for place, (measure, marker) in enumerate(zip(DIRECTIONS, "s^o", strict=True)):
             if own := [row for row in rows if (row["by"], row["measure"]) == (by, measure)]:
                 heights = [names.index(row["source"]) + 0.2 * (place - 1) for row in own]
                 label = LABELS[measure].removesuffix(" (rad)")
-                axes.plot([row["rho"] for row in own], heights, marker, c=COLOURS[place], ms=5, label=label)
-        axes.set(xlim=(-1.05, 1.05), xlabel="ρ with people", title=f"By {by}", xticks=[-1, -0.5, 0, 0.5, 1])
-    all_axes[0].set_yticks(range(len(names)), names)
+                axes.plot([row["rho"] for row in own], heights, marker, c=MEASURES[place], ms=5, label=label)
+        axes.set(xlabel="ρ with people", title=f"By {by}", xticks=[-1, -0.5, 0, 0.5, 1])
+        axes.set_xlim(-RHO_LIMIT, RHO_LIMIT)
+    all_axes[0].set_yticks(range(len(names)), [wrapped(name, PANEL_WIDTH, 2) for name in names])
     all_axes[0].set_ylim(len(names) - 0.5, -0.5)
     legend_beside(figure, all_axes)

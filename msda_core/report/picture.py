@@ -1,6 +1,5 @@
 """A picture of recoveries: each drawing, and its shape turned to show the depth."""
 
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,10 +13,15 @@ from ..drawing import Drawing
 from ..errors import DrawingError
 from ..recovery import Recovery
 from ..scoring.depth import aligned
+from .colours import BLACK, PALE_RECOVERED, RECOVERED, TRUE
+from .labels import wrapped
+from .plots import drawn_figure
 
-RECOVERED, TRUE, HIDDEN = "#0b6bcb", "#e08a00", "#9db8d6"
-TURN, TILT = np.radians(55), np.radians(20)
+TURN, TILT = np.radians(55), np.radians(20)  # far enough to show the depth, and still like the drawing
 PER_ROW = 3
+ITEM_INCHES, LEGEND_INCHES = (3.6, 2.1), 0.4
+CAPTION_WIDTH = 48  # letters, which fit above one item
+DPI = 110  # a row of items is then about as wide as a laptop's window
 LEGEND = (
     "Black: the drawing.  Blue: the recovery, turned 55°.  Dashed: its inferred back.  Orange: the truth."
 )
@@ -25,18 +29,18 @@ LEGEND = (
 
 def save_picture(items: Sequence[tuple[str, Drawing, Recovery]], path: Path) -> None:
     """`items` are a caption, a drawing and its recovery. The format follows `path`'s ending."""
-    rows = -(-len(items) // PER_ROW)
-    figure = Figure(figsize=(3.6 * PER_ROW, 2.1 * rows + 0.4), layout="constrained")
-    figure.supxlabel(LEGEND, fontsize=9)
-    columns = min(PER_ROW, len(items))
-    for place, (caption, drawing, recovery) in enumerate(items):
-        flat, turned = (figure.add_subplot(rows, 2 * columns, 2 * place + side) for side in (1, 2))
-        flat.set_title(caption, fontsize=8, loc="left", parse_math=False).set_in_layout(True)
-        _lines(flat, drawing.vertices, drawing.edges, color="black")
-        _shapes(turned, drawing, recovery)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # a name in a script that the font lacks
-        figure.savefig(path, dpi=110)
+    rows, columns = -(-len(items) // PER_ROW), min(PER_ROW, len(items))
+
+    def draw(figure: Figure) -> None:
+        figure.supxlabel(LEGEND, fontsize=9)
+        for place, (caption, drawing, recovery) in enumerate(items):
+            flat, turned = (figure.add_subplot(rows, 2 * columns, 2 * place + side) for side in (1, 2))
+            flat.set_title(wrapped(caption, CAPTION_WIDTH), fontsize=8, loc="left")
+            _lines(flat, drawing.vertices, drawing.edges, color=BLACK)
+            _shapes(turned, drawing, recovery)
+
+    with drawn_figure(draw, (ITEM_INCHES[0] * PER_ROW, ITEM_INCHES[1] * rows + LEGEND_INCHES)) as figure:
+        figure.savefig(path, dpi=DPI)
 
 
 def _shapes(axes: Any, drawing: Drawing, recovery: Recovery) -> None:
@@ -52,7 +56,7 @@ def _shapes(axes: Any, drawing: Drawing, recovery: Recovery) -> None:
             axes,
             _turned(whole),
             structure.hidden_edges,
-            color=HIDDEN,
+            color=PALE_RECOVERED,
             linestyle="dashed",
             linewidth=0.8,
             zorder=0,

@@ -1,7 +1,9 @@
 """The look that all figures share."""
 
 import io
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import cycle
 from typing import Any
 
@@ -9,14 +11,17 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from ..array_types import Floats
 from ..document import BarChart, RegressionChart
+from .colours import BLACK, GREY, MODELS
+from .fonts import font_settings
+from .labels import label_levels, wrapped
 
-# Okabe and Ito's colours, which readers with any colour vision can tell apart.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
-OURS, THEIRS, PEOPLE, GREY = COLOURS[0], COLOURS[1], "#000000", "#777777"
 CONTROL_MARKERS = "x+v^sD*"
+LINE_INCHES = 0.16  # the height of a line of text
+LEGEND_WIDTH = 28  # letters: a wider legend would squeeze the panels
 STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 10,
@@ -27,7 +32,7 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "msda",
     "pdf.fonttype": 42,  # journals refuse Type 3
 }
-UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+UNDATED: dict[str, dict[str, str | None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def figure_files(
@@ -36,9 +41,7 @@ def figure_files(
     stamp: str,
     formats: Sequence[str],
 ) -> dict[str, bytes]:
-    pictures = {}
-    with mpl.rc_context(STYLE):
-        figure = Figure(figsize=size, layout="constrained")
+    def draw(figure: Figure) -> None:
         if isinstance(chart, BarChart):
             _draw_bar_chart(figure, chart)
         elif isinstance(chart, RegressionChart):
@@ -47,23 +50,36 @@ def figure_files(
             chart(figure)
         if stamp:
             figure.suptitle(stamp, x=0.01, ha="left", size=8, color=GREY)
+
+    pictures = {}
+    with drawn_figure(draw, size) as figure:
         for ending in formats:
             file = io.BytesIO()
-            figure.savefig(file, format=ending, metadata=UNDATED[ending])
+            figure.savefig(
+                file, format=ending, metadata=UNDATED[ending] | ({"Title": stamp} if stamp else {})
+            )
             figure.set_layout_engine("none")  # it is laid out now
             pictures[ending] = file.getvalue()
     return pictures
 
 
+@contextmanager
+def drawn_figure(draw: Callable[[Figure], None], size: tuple[float, float]) -> Iterator[Figure]:
+    """With the fonts and the room that its labels need. Save it inside the block."""
+    with mpl.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # `font_settings` says so once
+        draw(figure := Figure(figsize=size, layout="constrained"))
+        if settings := font_settings("".join(text.get_text() for text in figure.findobj(Text))):
+            mpl.rcParams.update(settings)  # a text takes its font when it is made
+            draw(figure := Figure(figsize=size, layout="constrained"))
+        key_lines = max(axes.get_xlabel().count("\n") for axes in figure.axes)
+        legend_lines = sum(text.get_text().count("\n") for own in figure.legends for text in own.texts)
+        figure.set_figheight(size[1] + LINE_INCHES * max(key_lines, legend_lines))
+        yield figure
+
+
 def panels(figure: Figure, count: int, **options: Any) -> list[Axes]:
     return list(figure.subplots(1, count, squeeze=False, **options)[0])
-
-
-def label_levels(axes: Axes, levels: Sequence[str], factor: str) -> None:
-    crowded = sum(len(level) + 1 for level in levels) > 33
-    names = [level if len(level) < 20 else level[:18] + "…" for level in levels]
-    axes.set_xticks(range(len(levels)), names, rotation=45 * crowded, ha="right" if crowded else "center")
-    axes.set_xlabel(factor.capitalize())
 
 
 def bars(
@@ -71,7 +87,7 @@ def bars(
     levels: Sequence[str],
     values: Floats,
     errors: Floats,
-    colour: str = OURS,
+    colour: str,
     factor: str = "block",
 ) -> None:
     axes.bar(range(len(levels)), values, 0.7, yerr=np.nan_to_num(errors), color=colour, error_kw={"lw": 1})
@@ -80,7 +96,7 @@ def bars(
 
 def line_styles(are_controls: Iterable[bool]) -> Iterator[dict[str, Any]]:
     """Models in colour, and controls in grey."""
-    colours, markers = cycle(COLOURS), cycle(CONTROL_MARKERS)
+    colours, markers = cycle(MODELS), cycle(CONTROL_MARKERS)
     for is_control in are_controls:
         if is_control:
             yield {"color": GREY, "marker": next(markers), "ls": ":", "lw": 0.8, "ms": 5, "mfc": "none"}
@@ -94,12 +110,14 @@ def legend_beside(figure: Figure, all_axes: Sequence[Axes]) -> None:
         for axes in all_axes
         for line, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(entries.values(), entries, loc="outside right upper")
+    figure.legend(
+        entries.values(), [wrapped(name, LEGEND_WIDTH) for name in entries], loc="outside right upper"
+    )
 
 
 def _draw_bar_chart(figure: Figure, chart: BarChart) -> None:
     (axes,) = panels(figure, 1)
-    bars(axes, chart.levels, chart.values, chart.errors, factor=chart.factor)
+    bars(axes, chart.levels, chart.values, chart.errors, GREY, chart.factor)
     axes.axhline(0, color=GREY, lw=0.6)
     axes.set_ylabel(chart.label)
 
@@ -108,7 +126,7 @@ def _draw_regression_chart(figure: Figure, chart: RegressionChart) -> None:
     all_axes = panels(figure, len(chart.panels), sharey=True)
     for axes, panel in zip(all_axes, chart.panels, strict=True):
         ends = np.array([panel.x.min(), panel.x.max()])
-        axes.errorbar(panel.x, panel.y, np.nan_to_num(panel.errors), fmt="o", color=OURS, ms=4, lw=1)
-        axes.plot(ends, panel.intercept + panel.slope * ends, color=COLOURS[1])
+        axes.errorbar(panel.x, panel.y, np.nan_to_num(panel.errors), fmt="o", color=BLACK, ms=4, lw=1)
+        axes.plot(ends, panel.intercept + panel.slope * ends, color=GREY)
         axes.set(title=panel.title, xlabel=chart.x_label)
     all_axes[0].set_ylabel(chart.y_label)

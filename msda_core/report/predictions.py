@@ -9,14 +9,15 @@ from matplotlib.figure import Figure
 from ..behaviour.constancy import CONSTANCY_MEASURES
 from ..behaviour.predictions import Predictions, Study
 from ..document import MOST_LEVELS, Notice, Part, Plot, Row, Section, Table
-from .plots import label_levels, legend_beside, line_styles, panels
+from .labels import label_levels
+from .plots import legend_beside, line_styles, panels
 
 FACTORS = ("block", "rotation")
 LABELS = {
     "paper_measure": "Section 3.2's measure",
     "rms_angle": "RMS angle difference (rad)",
-    "accuracy": "Observer's accuracy",
-    "d_prime": "Observer's d′",
+    "accuracy": "Simulated observer's accuracy",
+    "d_prime": "Simulated observer's d′",
 }
 
 
@@ -30,6 +31,9 @@ def constancy_section(study: Study, predictions: Sequence[Predictions]) -> Secti
         "as perfect, so the mean RMS angle difference per corner stands beside it. Lower is more constant.",
         Table("sources", "The models and controls.", [_described(found, views) for found in predictions]),
     ]
+    if unposed := len(study.stimuli.drawings) - len(study.stimuli.vertex_ids):
+        lacking = "object, truth.z, truth.vertex_ids or truth.object_to_view"
+        parts.append(Notice(f"{unposed:,} drawings take no part here, for want of a usable {lacking}."))
     if unshared := int((study.shared.counts == 0).sum()):
         parts.append(Notice(f"{unshared:,} of {views:,} views share no corner with their base view."))
     parts += _plots(
@@ -69,7 +73,8 @@ def observer_section(study: Study, predictions: Sequence[Predictions], of_trials
         parts += _plots(predictions, "d_prime", "Predicted d′, with rates kept within 0.001 of 0 and 1.")
     for by in FACTORS:
         caption = f"The observer by {by}. A distance is the mean dissimilarity in that kind of trial."
-        parts.append(Table(f"observer-by-{by}", caption, list(_rows(predictions, by, measures))))
+        rows = list(_rows(predictions, by, measures))
+        parts.append(Table(f"observer-by-{by}", caption, rows, stamp="Simulated observer"))
     return Section("Simulated observer", parts)
 
 

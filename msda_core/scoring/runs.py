@@ -1,7 +1,6 @@
 """Several models' results on one set of drawings, each with its scores."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from ..drawing import Drawing
@@ -20,11 +19,13 @@ class ModelRun:
     drawings: Sequence[Drawing]
     results: Sequence[Recovery | Failure]
     scores: Sequence[Score | None]
+    notes: Sequence[str]  # why a drawing failed or could not be scored, and what it leaves open
 
     @classmethod
     def of(cls, name: str, drawings: Sequence[Drawing], results: Iterable[Recovery | Failure]) -> "ModelRun":
         results = list(results)
-        return cls(name, drawings, results, [_score(*pair) for pair in zip(drawings, results, strict=True)])
+        scored = [_score_and_note(*pair) for pair in zip(drawings, results, strict=True)]
+        return cls(name, drawings, results, [item for item, _ in scored], [note for _, note in scored])
 
 
 def run_models(
@@ -44,8 +45,23 @@ def run_models(
     return runs
 
 
-def _score(drawing: Drawing, result: Recovery | Failure) -> Score | None:
-    with suppress(DrawingError):  # no usable truth
-        if isinstance(result, Recovery):
-            return score(drawing, result)
-    return None
+def truth_fault(drawing: Drawing) -> str:
+    """Why the truth that it came with cannot be used, if so."""
+    try:
+        drawing.true_z()
+    except DrawingError as error:
+        return str(error) if _claims_truth(drawing) else ""
+    return ""
+
+
+def _claims_truth(drawing: Drawing) -> bool:
+    return drawing.truth is not None or "truth" in drawing.faults
+
+
+def _score_and_note(drawing: Drawing, result: Recovery | Failure) -> tuple[Score | None, str]:
+    if isinstance(result, Failure):
+        return None, result.message
+    try:
+        return score(drawing, result) if _claims_truth(drawing) else None, result.ambiguity or ""
+    except DrawingError as error:
+        return None, "; ".join(filter(None, [f"not scored: {error}", result.ambiguity]))

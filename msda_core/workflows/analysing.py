@@ -17,7 +17,7 @@ from ..behaviour.participants import (
 )
 from ..behaviour.predictions import Study, check_noise
 from ..behaviour.response_files import Layout
-from ..behaviour.response_folders import read_sittings
+from ..behaviour.response_folders import read_sittings, response_files
 from ..behaviour.sittings import Pooled
 from ..behaviour.stimuli import StimulusSet
 from ..behaviour.task import Task
@@ -26,7 +26,7 @@ from ..document import Document, Section
 from ..io.files import PathName
 from ..models.loading import ModelChoice
 from ..options import DEFAULT_NOISE, DEFAULT_TASK, MODELS, as_list
-from ..report.html import REPORT, ReportFile
+from ..report.html import ReportFile
 from ..report.people import people_section
 from ..report.predictions import constancy_section, observer_section
 from ..scoring.runs import run_models
@@ -94,10 +94,9 @@ def analyze_experiment(
     """
     check_seed(seed)
     check_noise(noise)
-    file, sources = (
-        None if out is None else ReportFile(Path(out) / REPORT, overwrite),
-        list(map(Path, responses)),
-    )
+    sources = list(map(Path, responses))
+    inputs = [*(path for path, _ in response_files(sources)), export, *as_list(models)]
+    file = None if out is None else ReportFile.inside(Path(out), overwrite, inputs)
     layout = Layout(TASKS, task_named(task).name, columns or {}, as_list(yes), as_list(no))
     sittings, unreadable = read_sittings(sources, layout, keep_unfinished)
     done = task_named(sittings[0].origin.task)

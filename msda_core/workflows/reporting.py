@@ -1,5 +1,6 @@
 """The report on a set of drawings and its recoveries."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
@@ -11,7 +12,7 @@ from ..behaviour.stimuli import StimulusSet
 from ..behaviour.tasks.same_different.settings import SameDifferentSettings
 from ..behaviour.tasks.same_different.task import SameDifferent
 from ..behaviour.tasks.same_different.trials import even_sample, paired_trials
-from ..document import Document, Notice, Section
+from ..document import Document, Notice, Part, Row, Section, Table
 from ..errors import MsdaError
 from ..io.files import PathName
 from ..models.loading import ModelChoice
@@ -22,9 +23,10 @@ from ..report.accuracy import accuracy_section
 from ..report.gallery import gallery_section
 from ..report.html import ReportFile
 from ..report.predictions import constancy_section, observer_section
+from ..scoring.runs import truth_fault
 from ..settings import check_seed, parse_settings
 from .report_inputs import ReportInputs, read_report_inputs
-from .tally import Tally
+from .tally import MOST_MESSAGES, Tally
 
 MOST_OBSERVER_TRIALS = 544  # twice the paper's: matching two shapes takes a millisecond, for each observer
 
@@ -47,7 +49,7 @@ def make_report(
     *inputs : str or path
         An export folder or files of drawings, and any files of recoveries of them.
     out : str or path, optional
-        The HTML page to write. Its figures and tables go in a folder beside it.
+        The page to write, whose name ends in .html. Its figures and tables go in a folder beside it.
     models : sequence of str, path or Model, optional
         Models to run, besides stored recoveries. With neither, it is the default model.
     observers : sequence of Observer, optional
@@ -78,37 +80,49 @@ def make_report(
     check_seed(seed)
     check_noise(noise)
     settings = parse_settings(SameDifferentSettings, {"pair": pair}, "report")
-    file, paths = None if out is None else ReportFile(Path(out), overwrite), list(map(Path, inputs))
+    paths = list(map(Path, inputs))
+    file = None if out is None else ReportFile(Path(out), overwrite, [*paths, *as_list(models)])
     found, tally = read_report_inputs(paths, as_list(models), seed, distance), Tally()
     for item in found.unreadable:
         tally.fail(item.id, item.message)
     for result in (result for run in found.runs for result in run.results):
         tally.count(result)
     failures, drawings = tally.finish(), found.stimuli.drawings
+    bad_truths = [{"id": item.id, "cause": cause} for item in drawings if (cause := truth_fault(item))]
+    for row in bad_truths[:MOST_MESSAGES]:
+        logging.getLogger(__name__).warning(f"{row['id']} is not scored: {row['cause']}")
 
     every_observer = chain(
         map(ShapeObserver.of, found.runs), as_list(observers), control_observers(found.stimuli, seed)
     )
     sections = [
-        *_input_sections(found),
-        accuracy_section(drawings, found.runs),
+        *_input_sections(found, bad_truths),
+        accuracy_section(drawings, found.runs, found.unreadable),
         gallery_section(drawings, found.runs),
         *_observer_sections(found.stimuli, settings, every_observer, noise),
     ]
     title = f"Recovered shapes: {paths[0].resolve().name}" + f" and {len(paths) - 1} more" * (len(paths) > 1)
-    document = Document(title, sections, failures=failures)
+    document = Document(title, sections, failures=failures + len(bad_truths))
     if file:
         file.write(document)
     return document
 
 
-def _input_sections(found: ReportInputs) -> list[Section]:
-    notices = []
+def _input_sections(found: ReportInputs, bad_truths: Sequence[Row]) -> list[Section]:
+    parts: list[Part] = []
     if not found.has_edges:
-        notices.append("Recoveries hold no edges or truth. To see those, name their drawings as well.")
-    if unreadable := found.unreadable:
-        notices.append(f"{len(unreadable):,} drawings could not be read, such as {unreadable[0].id}.")
-    return [Section("Input", [Notice(text) for text in notices])] if notices else []
+        parts.append(Notice("Recoveries hold no edges or truth. To see those, name their drawings as well."))
+    if unreadable := [{"id": item.id, "cause": item.message} for item in found.unreadable]:
+        parts.append(
+            Notice(f"{len(unreadable):,} of the files or drawings could not be read, and count as failed.")
+        )
+        parts.append(Table("unreadable", "What could not be read.", unreadable))
+    if bad_truths:
+        parts.append(
+            Notice(f"{len(bad_truths):,} of the drawings cannot be scored, for a fault in their truth.")
+        )
+        parts.append(Table("unusable-truth", "Each unusable truth.", bad_truths))
+    return [Section("Input", parts)] if parts else []
 
 
 def _observer_sections(

@@ -14,7 +14,7 @@ from ..options import MODELS, PAPER_EXPORTS, as_list
 from ..paper.published import is_paper_set
 from ..paper.report import reproduction_report
 from ..paper.reproduction import QUICK, TrainingProtocol, run_protocol, split_cuboids
-from ..report.html import REPORT, ReportFile
+from ..report.html import ReportFile
 from ..scoring.runs import run_models
 from ..settings import check_seed
 
@@ -42,7 +42,7 @@ def reproduce(
     models : sequence of str, path or Model, optional
         Models to show beside the one that is trained. By default these are all the built-in ones.
     quick : bool, default False
-        A small run for tests, with no other models by default. Its figures are not to be quoted.
+        A small run for tests, with no other models by default. Each of its files says not to quote it.
     seed : int, default 0
         For the training, the simulations and the controls.
     overwrite : bool, default False
@@ -66,7 +66,9 @@ def reproduce(
             raise MsdaError(
                 f"{path} does not exist. To make it: msda_export {PAPER_EXPORTS[name]} --out {path}"
             )
-    file = None if out is None else ReportFile(Path(out) / REPORT, overwrite)
+    file = (
+        None if out is None else ReportFile.inside(Path(out), overwrite, [cuboids, paper, *as_list(models)])
+    )
     protocol, stimuli = QUICK if quick else TrainingProtocol(), StimulusSet.read(Path(paper))
     training, unseen = split_cuboids(read_drawings(cuboids), protocol)
     if not is_paper_set(stimuli):

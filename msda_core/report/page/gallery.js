@@ -1,23 +1,31 @@
 // Each drawing beside its shapes. Only one page of rows exists at a time, so the set's size hardly matters.
 (() => {
   const PAGE = 8;
-  const { drawings, results } = JSON.parse(document.getElementById("gallery-data").textContent);
-  const names = new Intl.Collator("en", { numeric: true });
+  const PIXELS_PER_RADIAN = 80; // of a drag, so that one across a small picture turns it by a third
+  const KEY_RADIANS = 1 / 8;
+  const FILL = 0.95; // of a picture, which leaves room for the width of its lines
+  const { drawings, results, labels } = JSON.parse(document.currentScript.previousElementSibling.textContent);
+  const colourOf = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
   const control = (name) => document.getElementById(`gallery-${name}`);
+  const gallery = document.getElementById("gallery");
   const make = (tag, properties = {}, ...children) => {
     const element = Object.assign(document.createElement(tag), properties);
     element.append(...children);
     return element;
   };
-  const rows = results.map(([index, model, depth, angle, sda, expected, z, note]) => {
-    const [id, block, view, distance, xy, edges, partial, truth] = drawings[index];
-    return { index, id, block, view, model, depth, angle, sda, expected, z, note, distance, xy, edges, partial, truth };
+  // A label is held as its rank among that column's texts, so that it sorts as a number does.
+  const rows = results.map(([index, depth, angle, sda, expected, z, note], place) => {
+    const [distance, xy, edges, partial, truth] = drawings[index];
+    const ranks = Object.fromEntries(Object.entries(labels).map(([key, column]) => [key, column.ranks[place]]));
+    return { ...ranks, depth, angle, sda, expected, z, note, distance, xy, edges, partial, truth };
   });
   const columns = Object.entries({
     id: "id", block: "block", view: "view", model: "model",
     depth: "depth error", angle: "angle error", sda: "SDA", expected: "uncertainty",
   }).filter(([key]) => rows.some((row) => row[key] !== null));
-  const isText = (key) => ["id", "block", "view", "model"].includes(key);
+  const isText = (key) => key in labels;
+  const textOf = (row, key) => (row[key] === null ? "–" : isText(key) ? labels[key].texts[row[key]] : row[key].toFixed(3));
+  const classOf = (key) => `${isText(key) ? "text" : "number"} ${key}`;
   const START = { yaw: 0.6, pitch: 0.3 };
   let pose = { ...START };
   let chosen = rows;
@@ -48,8 +56,8 @@
         const [x, y, z] = point.map((value, axis) => (value - centre[axis]) / radius);
         const ahead = z * Math.cos(yaw) - x * Math.sin(yaw);
         return [
-          half * (1 + 0.95 * (x * Math.cos(yaw) + z * Math.sin(yaw))),
-          half * (1 - 0.95 * (y * Math.cos(pitch) - ahead * Math.sin(pitch))),
+          half * (1 + FILL * (x * Math.cos(yaw) + z * Math.sin(yaw))),
+          half * (1 - FILL * (y * Math.cos(pitch) - ahead * Math.sin(pitch))),
           y * Math.sin(pitch) + ahead * Math.cos(pitch),
         ];
       });
@@ -77,7 +85,7 @@
   }
 
   function picture(row) {
-    const canvas = square(`The drawing ${row.id}`);
+    const canvas = square(`The drawing ${textOf(row, "id")}`);
     const flat = (xy) => Array.from({ length: xy.length / 2 }, (_, i) => [xy[2 * i], xy[2 * i + 1], 0]);
     const stretches = flat(row.partial);
     paint(canvas, [
@@ -93,9 +101,9 @@
   }
 
   function solid(row) {
-    const canvas = Object.assign(square(`${row.id} in 3D. Arrow keys turn it.`), { className: "turns", tabIndex: 0 });
+    const canvas = Object.assign(square(`${textOf(row, "id")} in 3D. Arrow keys turn it.`), { className: "turns", tabIndex: 0 });
     // The truth is broad and pale, so that it still shows under an exact recovery.
-    const layers = [[row.truth, "#9ccbee", 3.5], [row.z, "#c44e00", 1]]
+    const layers = [[row.truth, colourOf("truth"), 3.5], [row.z, colourOf("recovery"), 1]]
       .filter(([z]) => z)
       .map(([z, colour, width]) => ({ points: pointsOf(row, z), edges: row.edges, colour, width }));
     painters.push(() => paint(canvas, layers, pose));
@@ -103,22 +111,24 @@
       const { yaw, pitch } = pose;
       canvas.setPointerCapture(start.pointerId);
       canvas.onpointermove = (now) =>
-        turn({ yaw: yaw + (now.clientX - start.clientX) / 80, pitch: pitch + (now.clientY - start.clientY) / 80 });
+        turn({
+          yaw: yaw + (now.clientX - start.clientX) / PIXELS_PER_RADIAN,
+          pitch: pitch + (now.clientY - start.clientY) / PIXELS_PER_RADIAN,
+        });
     };
     canvas.onpointerup = canvas.onpointercancel = () => { canvas.onpointermove = null; };
     canvas.onkeydown = (event) => {
       const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
       if (!step) return;
       event.preventDefault();
-      turn({ yaw: pose.yaw + step[0] / 8, pitch: pose.pitch + step[1] / 8 });
+      turn({ yaw: pose.yaw + step[0] * KEY_RADIANS, pitch: pose.pitch + step[1] * KEY_RADIANS });
     };
     return canvas;
   }
 
   function cell(row, key) {
-    const value = row[key] === null ? "–" : isText(key) ? row[key] : row[key].toFixed(3);
     const note = key === "id" && row.note ? [make("small", {}, row.note)] : [];
-    return make("td", { className: isText(key) ? "text" : "" }, value, ...note);
+    return make("td", { className: classOf(key) }, textOf(row, key), ...note);
   }
 
   function show(number) {
@@ -127,7 +137,10 @@
     painters = [];
     const visible = chosen.slice(page * PAGE, (page + 1) * PAGE);
     control("rows").replaceChildren(...visible.map((row) =>
-      make("tr", {}, make("td", {}, picture(row)), make("td", {}, solid(row)), ...columns.map(([key]) => cell(row, key)))));
+      make("tr", {}, ...[picture(row), solid(row)].map((canvas) => make("td", { className: "picture" }, canvas)),
+        ...columns.map(([key]) => cell(row, key)))));
+    gallery.classList.toggle("large", control("size").selectedIndex > 0);
+    if (gallery.getBoundingClientRect().top < 0) gallery.scrollIntoView(); // new rows are read from the first
     turn(pose);
     control("place").textContent = `${Math.min(page * PAGE + 1, chosen.length)}–${page * PAGE + visible.length} of ${chosen.length.toLocaleString("en")}`;
     control("back").disabled = page === 0;
@@ -135,27 +148,25 @@
   }
 
   const filters = columns.filter(([key]) => isText(key) && key !== "id").map(([key]) => {
-    const values = [...new Set(rows.map((row) => row[key]))].filter((value) => value !== null).sort(names.compare);
-    const select = make("select", { id: `gallery-${key}`, onchange: choose }, new Option("all"));
-    for (const value of values) select.add(new Option(value));
+    const select = make("select", { id: `gallery-${key}`, onchange: choose, autocomplete: "off" }, new Option("all"));
+    for (const value of labels[key].texts) select.add(new Option(value));
     control("filters").append(make("label", {}, `${key} `, select), " ");
-    return (row) => select.selectedIndex === 0 || row[key] === values[select.selectedIndex - 1];
+    return (row) => select.selectedIndex === 0 || row[key] === select.selectedIndex - 1;
   });
 
   function choose() {
     const wanted = control("search").value.toLowerCase();
-    chosen = rows.filter((row) => row.id.toLowerCase().includes(wanted) && filters.every((keeps) => keeps(row)));
+    chosen = rows.filter((row) => textOf(row, "id").toLowerCase().includes(wanted) && filters.every((keeps) => keeps(row)));
     show(0);
   }
 
   const headings = columns.map(([key, title]) => {
-    const heading = make("th", { className: isText(key) ? "text" : "" }, make("button", {}, title));
+    const heading = make("th", { className: classOf(key) }, make("button", {}, title));
     heading.onclick = () => {
       const sign = heading.ariaSort === "ascending" ? -1 : 1;
-      const compare = isText(key) ? names.compare : (a, b) => a - b;
       for (const other of headings) other.ariaSort = null;
       heading.ariaSort = sign > 0 ? "ascending" : "descending";
-      rows.sort((a, b) => (a[key] === null) - (b[key] === null) || sign * compare(a[key], b[key]));
+      rows.sort((a, b) => (a[key] === null) - (b[key] === null) || sign * (a[key] - b[key]));
       choose();
     };
     return heading;

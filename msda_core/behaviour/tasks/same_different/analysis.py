@@ -28,6 +28,8 @@ from .trials import SAME
 
 MOST_TERMS = 300  # blocks and rotations: the fit slows with their square
 SINGULAR = 1e-4  # lme4's own limit
+FEWEST_POINTS = 3  # of a regression: any line fits two
+LEAST_SPAN = 1  # degrees: rotations that differ by less have no slope to speak of
 BLOCK_FIGURES = {"error": (8, "Error rate"), "d_prime": (10, "d′"), "criterion": (11, "Criterion")}
 
 
@@ -145,7 +147,7 @@ def angle_series(whole: LogisticFit, true_angles: Floats) -> Iterator[tuple[str,
     axes["all, by true angle"] = [(angle, *row[1:]) for angle, row in zip(true_angles, rows, strict=True)]
     for name, points in axes.items():
         usable = np.array([point for point in points if np.isfinite(point[:2]).all()]).reshape(-1, 3)
-        if len(usable) >= 3 and np.ptp(usable[:, 0]) > 1 and np.ptp(usable[:, 1]) > 0:
+        if len(usable) >= FEWEST_POINTS and np.ptp(usable[:, 0]) > LEAST_SPAN and np.ptp(usable[:, 1]) > 0:
             yield name, usable[:, 0], usable[:, 1], usable[:, 2]
 
 

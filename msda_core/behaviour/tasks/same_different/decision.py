@@ -10,6 +10,7 @@ from .trials import DIFFERENT, SAME
 
 BISECTIONS = 50  # enough for double precision
 SUREST_RATE = 0.999  # keeps the d′ of a predicted rate finite
+SAME_RATE = 1e-12  # rates that differ by less differ only by rounding
 
 
 def chance_of_yes(distances: Floats, noise: float) -> Floats:
@@ -24,7 +25,7 @@ def chance_of_yes(distances: Floats, noise: float) -> Floats:
     for _ in range(BISECTIONS):
         criterion = (low + high) / 2
         excess = ndtr((criterion - known) / noise).mean() - 0.5
-        if abs(excess) < 1e-12:
+        if abs(excess) < SAME_RATE:
             break
         low, high = (low, criterion) if excess > 0 else (criterion, high)
     return np.nan_to_num(ndtr((criterion - distances) / noise), nan=0.5)
