@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,12 +12,20 @@ from msda_core import load_model
 from msda_core.behaviour.controls import MEANINGS
 from msda_core.errors import MsdaError
 from msda_core.io.destination import Destination
+from msda_core.io.weights import read_weights
+from msda_core.models.loading import SHIPPED_WEIGHTS
 
 HOSTILE = '=1+1</script><img src=x onerror="document.title=1">$^$'
 
 
 def lines(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def assert_all_marked(folder, mark, read_csv):
+    tables, figures = list(folder.glob("*.csv")), [*folder.glob("*.svg"), *folder.glob("*.pdf")]
+    assert tables and all(mark in row["caution"] for path in tables for row in read_csv(path))
+    assert figures and all(mark.encode() in path.read_bytes() for path in figures)
 
 
 @pytest.fixture
@@ -32,7 +41,7 @@ def loose(exports, tmp_path):
     return path
 
 
-def test_the_page_sorts_filters_and_turns(exports, cli, chromium, tmp_path, read_csv, loose):
+def test_the_page_sorts_filters_and_turns(exports, cli, browser, tmp_path, read_csv, loose):
     cli("report", exports.small, "-o", tmp_path / "my report.html", "--model", "paper", "--model", "msda")
     files = tmp_path / "my report-files"
     assert (files / "depth-error.pdf").read_bytes().startswith(b"%PDF")
@@ -41,47 +50,50 @@ def test_the_page_sorts_filters_and_turns(exports, cli, chromium, tmp_path, read
         "msda",
         *MEANINGS,
     }
+    assert read_csv(files / "observer-by-block.csv")[0]["caution"] == "Simulated observer"
     scores = read_csv(files / "drawings.csv")
+    assert "caution" not in scores[0]
     evaluated = json.loads(cli("evaluate", exports.small, "--model", "msda", "--json").out)["rows"][0]
     assert float(read_csv(files / "models.csv")[1]["depth_error"]) == pytest.approx(evaluated["depth_error"])
 
-    browser = chromium()
+    window = browser()
     alone = shutil.copy(tmp_path / "my report.html", tmp_path / "alone.html")
-    browser.get(alone.as_uri())
-    assert browser.execute_script("return [...document.images].every((image) => image.naturalWidth > 0)")
+    window.get(alone.as_uri())
+    assert window.execute_script("return [...document.images].every((image) => image.naturalWidth > 0)")
 
     def click(text, within):
-        browser.find_element(By.XPATH, f"//*[@id='{within}']//button[.='{text}']").click()
+        window.find_element(By.XPATH, f"//*[@id='{within}']//button[.='{text}']").click()
 
     def column(selector):
-        return [cell.text for cell in browser.find_elements(By.CSS_SELECTOR, selector)]
+        return [cell.text for cell in window.find_elements(By.CSS_SELECTOR, selector)]
 
-    Select(browser.find_element(By.ID, "gallery-model")).select_by_visible_text("msda")
+    Select(window.find_element(By.ID, "gallery-model")).select_by_visible_text("msda")
     click("depth error", "gallery")
     click("depth error", "gallery")
     worst = sorted((float(row["depth_error"]) for row in scores if row["model"] == "msda"), reverse=True)
     assert list(map(float, column("#gallery td:nth-child(7)"))) == pytest.approx(worst[:8], abs=1e-3)
     click("Next", "gallery-controls")
-    assert browser.find_element(By.ID, "gallery-place").text == "9–12 of 12"
+    assert window.find_element(By.ID, "gallery-place").text == "9–12 of 12"
     click("depth error", "errors-by-block")
     errors = column("#errors-by-block td:nth-child(6)")
     assert len(errors) == 4 and errors == sorted(errors, key=float)
 
-    canvas, pictures = browser.find_element(By.CSS_SELECTOR, "canvas.turns"), set()
+    canvas, pictures = window.find_element(By.CSS_SELECTOR, "canvas.turns"), set()
+    window.execute_script("arguments[0].scrollIntoView({ block: 'center' })", canvas)
     for act in (
         lambda: None,
-        ActionChains(browser).drag_and_drop_by_offset(canvas, 40, 10).perform,
+        ActionChains(window).drag_and_drop_by_offset(canvas, 40, 10).perform,
         lambda: canvas.send_keys(Keys.LEFT),
     ):
         act()
-        pictures.add(browser.execute_script("return arguments[0].toDataURL()", canvas))
+        pictures.add(window.execute_script("return arguments[0].toDataURL()", canvas))
     assert len(pictures) == 3
 
     cli("report", loose, "-o", tmp_path / "loose.html", "--model", "paper")
-    browser.get((tmp_path / "loose.html").as_uri())
-    assert column("#gallery td:nth-child(3)")[0].startswith(HOSTILE) and browser.title != "1"
+    window.get((tmp_path / "loose.html").as_uri())
+    assert column("#gallery td:nth-child(3)")[0].startswith(HOSTILE) and window.title != "1"
     assert read_csv(tmp_path / "loose-files/drawings.csv")[0]["id"] == "'" + HOSTILE
-    assert not browser.get_log("browser")
+    assert not window.page_errors()
 
 
 def test_recoveries_are_reported_with_their_drawings_or_alone(exports, cli, tmp_path, loose):
@@ -141,6 +153,8 @@ def test_a_quick_reproduction_draws_the_four_figures(exports, cli, tmp_path, rea
     unseen = [row["id"] for row in read_csv(files / "unseen-cuboids.csv")]
     assert unseen == [record["id"] for record in lines(exports.cuboids / "drawings.jsonl")[100:]]
     assert not load_model(files / "paper.npz").supervised
+    assert "do not quote" in read_weights(files / "paper.npz").about["caution"]
+    assert_all_marked(files, "do not quote", read_csv)
     compared = {(row["source"], row["by"]) for row in read_csv(files / "agreement-with-people.csv")}
     assert compared >= {(control, by) for control in MEANINGS for by in ("block", "rotation")}
 
@@ -162,3 +176,68 @@ def test_a_view_that_shows_nothing_is_counted_and_guessed_at(exports, cli, tmp_p
     (tmp_path / "views.json").write_text(json.dumps(records))
     page = cli("report", tmp_path / "views.json", "--model", "paper", status=1).out
     assert "1 of 8 views share no corner" in page and "With paper it had to guess on 8 trials" in page
+
+
+def test_every_file_on_simulated_participants_says_so(exports, cli, tmp_path, read_csv):
+    options = ("--effects", tmp_path / "effects.toml", "--participants", 3, "--runs", 0)
+    (tmp_path / "effects.toml").write_text("block = {1 = 1.5, 2 = 2}")
+    cli("experiment", "simulate", exports.small, "-o", tmp_path / "people", *options)
+    (tmp_path / "people/stimuli.jsonl").unlink()
+    cli("experiment", "analyze", tmp_path / "people", "-o", tmp_path / "results")
+    assert_all_marked(tmp_path / "results/report-files", "Simulated participants", read_csv)
+
+
+def test_every_fault_in_the_input_is_named_and_counted(exports, cli, tmp_path, read_csv):
+    records = [
+        item | {"block": 0, "view": 0, "object": None} for item in lines(exports.small / "drawings.jsonl")
+    ]
+    records[0]["truth"]["z"] = [1, 2]
+    records[1]["truth"]["z"] = "deep"
+    del records[2]["truth"]
+    for name, text in {"good.json": json.dumps(records), "a.json": "{", "b.json": '{"vertices": []}'}.items():
+        (tmp_path / name).write_text(text)
+    result = cli(
+        "report", *sorted(tmp_path.glob("*.json")), "-o", tmp_path / "r.html", "--model", "paper", status=1
+    )
+    page, rows = (tmp_path / "r.html").read_text(), read_csv(tmp_path / "r-files/drawings.csv")
+    for cause in ("not valid JSON", "it has no", "one a vertex, not 2", "truth.z must hold numbers only"):
+        assert cause in result.err and cause in page and sum(cause in row["note"] for row in rows) == 1
+    (model,) = read_csv(tmp_path / "r-files/models.csv")
+    assert (model["drawings"], model["failed"], model["scored"]) == ("14", "2", "9")
+    assert (rows[0]["block"], rows[0]["view"]) == ("0", "0")
+
+
+def test_an_ending_that_promises_another_format_is_refused(exports, cli, tmp_path):
+    responses = Path(__file__).with_name("responses") / "sessions"
+    for command in (("report", exports.small), ("experiment", "analyze", responses)):
+        assert "as .pdf" in cli(*command, "-o", tmp_path / "x.pdf", status=2).err
+    assert not any(tmp_path.iterdir())
+
+
+def test_no_command_replaces_or_removes_its_own_input(exports, cli, tmp_path, loose):
+    files = tmp_path / "report-files"
+    files.mkdir()
+    weights = shutil.copy(SHIPPED_WEIGHTS / "paper.npz", files)
+    shutil.copy(
+        Path(__file__).with_name("responses") / "jspsych_timeout_null.csv", files / "participants.csv"
+    )
+    (tmp_path / "link.html").symlink_to(loose)
+    before = {path: path.read_bytes() for path in (loose, *files.iterdir())}
+    for command in (
+        ("report", loose, "-o", tmp_path / "link.html"),
+        ("report", loose, "-o", tmp_path / "report.html", "--model", weights),
+        ("experiment", "analyze", files, "-o", tmp_path),
+        (
+            "reproduce",
+            "--cuboids",
+            exports.cuboids,
+            "--paper",
+            exports.paper,
+            "--model",
+            weights,
+            "-o",
+            tmp_path,
+        ),
+    ):
+        assert "would destroy the input" in cli(*command, "--overwrite", status=2).err
+    assert {path: path.read_bytes() for path in (loose, *files.iterdir())} == before
