@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 PANEL_WIDTH = 33  # what fits under the narrowest panel
 LONGEST_TICK = 18  # a longer name would squeeze its panel, even when slanted
 MOST_LINES = 4  # of one name
+INDENT = "\N{NO-BREAK SPACE}" * 5  # as wide as "(a) ". SVG would drop plain spaces
 
 
 def label_levels(axes: Axes, levels: Sequence[str], factor: str) -> None:
@@ -18,7 +19,7 @@ def label_levels(axes: Axes, levels: Sequence[str], factor: str) -> None:
     if max(map(_width, levels)) > LONGEST_TICK:
         names = list(ascii_lowercase[: len(levels)])
         for name, level in zip(names, levels, strict=True):
-            key.append(f"({name}) " + wrapped(level, PANEL_WIDTH).replace("\n", "\n     "))
+            key.append(f"({name}) " + wrapped(level, PANEL_WIDTH).replace("\n", "\n" + INDENT))
     if sum(_width(name) + 1 for name in names) > PANEL_WIDTH and not key:
         axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
     else:
