@@ -11,8 +11,12 @@ from ..behaviour.comparison import PeoplesAccuracy
 from ..behaviour.predictions import Predictions
 from ..behaviour.statistics import SPLITS
 from ..document import Notice, Part, Plot, Row, Section, Table
-from .plots import COLOURS, GREY, PEOPLE, legend_beside, panels
+from .colours import BLACK, GREY, MEASURES
+from .labels import PANEL_WIDTH, wrapped
+from .plots import legend_beside, panels
 from .predictions import LABELS
+
+RHO_LIMIT = 1.05  # of the axis, so that a marker at 1 shows whole
 
 
 def people_section(people: PeoplesAccuracy, predictions: Sequence[Predictions], lacking: str = "") -> Section:
@@ -46,7 +50,6 @@ def agreement_parts(
     limits = {by: least_significant_rho(len(people[by])) for by in dict.fromkeys(row["by"] for row in tested)}
     draw = partial(_draw, rows=rows, limits=limits, ceilings=ceilings)
     names = dict.fromkeys(row["source"] for row in rows)
-    passed, corrected = (sum(row[key] <= ALPHA for row in tested) for key in ("p", "p_holm"))
     return [
         "Spearman's ρ compares the order of conditions. It is above 0 where a source agrees with people: "
         "less change between views, or a more accurate observer, where people did better. A source that "
@@ -54,13 +57,11 @@ def agreement_parts(
         f"past {MOST_EXACT} conditions.",
         Notice(
             " ".join(_limit(by, len(people[by]), limit) for by, limit in limits.items())
-            + f" That level is reached by {passed} of these {len(tested)} tests, where chance alone would "
-            f"give about {ALPHA * len(tested):.0f}, and by {corrected} after Holm's correction. "
-            "A model explains people only where it beats every control."
+            + f" {_outcome(tested)} A model explains people only where it beats every control."
         ),
         Plot(
             "agreement",
-            f"Rank correlations. Within the band, p > {ALPHA}.",
+            f"Rank correlations. Within the band, p > {ALPHA} if no conditions tie.",
             draw,
             (9.5, 1.1 + 0.3 * len(names)),
         ),
@@ -68,10 +69,22 @@ def agreement_parts(
     ]
 
 
+def _outcome(tested: Sequence[Row]) -> str:
+    able, passed, corrected = (sum(row[key] <= ALPHA for row in tested) for key in ("least_p", "p", "p_holm"))
+    if not able:
+        return f"None of these {len(tested)} tests has enough untied conditions to reach that level."
+    expected = sum(row["chance_of_passing"] for row in tested)
+    return (
+        f"Of these {len(tested)} tests, {able} have enough untied conditions to reach that level. It is "
+        f"reached by {passed}, where chance alone would give about {expected:.2g}, and by {corrected} after "
+        "Holm's correction."
+    )
+
+
 def _limit(by: str, count: int, rho: float) -> str:
     if np.isnan(rho):
         return f"With {count} {by}s no ρ can reach p ≤ {ALPHA}."
-    return f"With {count} {by}s only a |ρ| of {rho:.2f} or more reaches p ≤ {ALPHA}."
+    return f"With {count} untied {by}s only a |ρ| of {rho:.2f} or more reaches p ≤ {ALPHA}."
 
 
 def _draw(
@@ -80,19 +93,20 @@ def _draw(
     kinds = {row["source"]: row["kind"] for row in sorted(rows, key=lambda row: row["kind"] == "control")}
     names, all_axes = list(kinds), panels(figure, len(limits), sharey=True)
     for axes, (by, limit) in zip(all_axes, limits.items(), strict=True):
-        band = 1.05 if np.isnan(limit) else limit
+        band = RHO_LIMIT if np.isnan(limit) else limit
         axes.axvspan(-band, band, color="#eef0f2")
         axes.axvline(0, color=GREY, lw=0.6)
         if not np.isnan(ceilings.get(by, np.nan)):
-            axes.axvline(ceilings[by], color=PEOPLE, lw=1, label="Noise ceiling")
-        axes.hlines(np.arange(1, len(names)) - 0.5, -1.05, 1.05, color="#d9dee3", lw=0.5)
+            axes.axvline(ceilings[by], color=BLACK, lw=1, label="Noise ceiling")
+        axes.hlines(np.arange(1, len(names)) - 0.5, -RHO_LIMIT, RHO_LIMIT, color="#d9dee3", lw=0.5)
         axes.axhline(list(kinds.values()).count("model") - 0.5, color=GREY, lw=0.6, ls="--")
         for place, (measure, marker) in enumerate(zip(DIRECTIONS, "s^o", strict=True)):
             if own := [row for row in rows if (row["by"], row["measure"]) == (by, measure)]:
                 heights = [names.index(row["source"]) + 0.2 * (place - 1) for row in own]
                 label = LABELS[measure].removesuffix(" (rad)")
-                axes.plot([row["rho"] for row in own], heights, marker, c=COLOURS[place], ms=5, label=label)
-        axes.set(xlim=(-1.05, 1.05), xlabel="ρ with people", title=f"By {by}", xticks=[-1, -0.5, 0, 0.5, 1])
-    all_axes[0].set_yticks(range(len(names)), names)
+                axes.plot([row["rho"] for row in own], heights, marker, c=MEASURES[place], ms=5, label=label)
+        axes.set(xlabel="ρ with people", title=f"By {by}", xticks=[-1, -0.5, 0, 0.5, 1])
+        axes.set_xlim(-RHO_LIMIT, RHO_LIMIT)
+    all_axes[0].set_yticks(range(len(names)), [wrapped(name, PANEL_WIDTH, 2) for name in names])
     all_axes[0].set_ylim(len(names) - 0.5, -0.5)
     legend_beside(figure, all_axes)
