@@ -13,7 +13,7 @@ from typing import Any
 
 from ..errors import MsdaError
 from ..io.export_folder import DRAWINGS, export_files
-from ..io.reading import json_records
+from ..io.json_files import json_records
 from ..io.spreadsheets import csv_bytes, guarded
 from ..versions import RESPONSES_FORMAT
 from .design import Design

@@ -17,8 +17,7 @@ from .export_folder import DRAWINGS, OBJECTS, RECOVERIES, export_files
 from .files import PathName
 from .foreign_files import FOREIGN_SUFFIXES, import_file
 from .input_names import NamedFile, named_files
-from .json_files import JSON_SUFFIXES
-from .json_files import json_records as json_records
+from .json_files import JSON_SUFFIXES, json_records
 from .viewpoint import Viewpoint
 from .whole_objects import WholeObjects
 

@@ -1,9 +1,11 @@
 """From a model's name, or a weights file, to the model."""
 
+import logging
 from functools import cache
 from os import PathLike
 from pathlib import Path
 
+from ..document import CAUTION
 from ..errors import MsdaError, errors_at
 from ..io.weights import read_weights
 from ..options import MODELS
@@ -61,6 +63,8 @@ def _shipped(name: str) -> Model:
 
 def _from_file(name: str, path: Path) -> Model:
     weights = read_weights(path)
+    if caution := weights.about.get(CAUTION):
+        logging.getLogger(__name__).warning(f"{path}: {caution}")
     try:
         if not all(0 < size <= LARGEST_SIZE for size in weights.about["sizes"].values()):
             raise ValueError("a size is out of range")

@@ -10,6 +10,7 @@ from ..drawing import Drawing
 from ..errors import MsdaError
 from ..io.export_folder import MANIFEST, RECOVERIES
 from ..io.reading import Unreadable, holds_recoveries, input_files, read_recoveries, stream_drawings
+from ..io.viewpoint import Viewpoint
 from ..models.loading import ModelChoice
 from ..options import DEFAULT_MODEL
 from ..recovery import Recovery
@@ -26,7 +27,7 @@ class ReportInputs:
 
 
 def read_report_inputs(
-    inputs: Sequence[Path], models: Sequence[ModelChoice], seed: int, distance: float | None
+    inputs: Sequence[Path], models: Sequence[ModelChoice], seed: int, viewpoint: Viewpoint
 ) -> ReportInputs:
     """`inputs` are an export or files of drawings, and any files of recoveries, which say that they are."""
     stored = [path for path in inputs if holds_recoveries(path)]
@@ -42,7 +43,7 @@ def read_report_inputs(
             raise MsdaError(f"the export {folder} needs a report of its own, with no other drawings")
         if not stored and input_files(sources)[0].with_name(RECOVERIES).exists():
             stored = sources
-    return _with_drawings(sources, stored, models or ([] if stored else [DEFAULT_MODEL]), seed, distance)
+    return _with_drawings(sources, stored, models or ([] if stored else [DEFAULT_MODEL]), seed, viewpoint)
 
 
 def _with_drawings(
@@ -50,9 +51,9 @@ def _with_drawings(
     stored: Sequence[Path],
     models: Sequence[ModelChoice],
     seed: int,
-    distance: float | None,
+    viewpoint: Viewpoint,
 ) -> ReportInputs:
-    items = list(stream_drawings(sources, distance))
+    items = list(stream_drawings(sources, **vars(viewpoint)))
     drawings = [item for item in items if isinstance(item, Drawing)]
     unreadable = [item for item in items if isinstance(item, Unreadable)]
     if not drawings:

@@ -15,6 +15,7 @@ from ..behaviour.tasks.same_different.trials import even_sample, paired_trials
 from ..document import Document, Notice, Part, Row, Section, Table
 from ..errors import MsdaError
 from ..io.files import PathName
+from ..io.viewpoint import Viewpoint
 from ..models.loading import ModelChoice
 from ..options import DEFAULT_NOISE, as_list
 from ..paper.people import published_people_section
@@ -37,6 +38,8 @@ def make_report(
     models: Sequence[ModelChoice] = (),
     observers: Sequence[Observer] = (),
     distance: float | None = None,
+    centre: Sequence[float] | None = None,
+    y_down: bool = False,
     pair: str = "block",
     noise: float = DEFAULT_NOISE,
     seed: int = 0,
@@ -54,7 +57,7 @@ def make_report(
         Models to run, besides stored recoveries. With neither, it is the default model.
     observers : sequence of Observer, optional
         Your own observers, to show beside the models and controls.
-    distance : float, optional
+    distance, centre, y_down
         As for `read_drawings`.
     pair : {"block", "foil"}, default "block"
         Where the different object of a simulated same/different trial comes from.
@@ -82,7 +85,8 @@ def make_report(
     settings = parse_settings(SameDifferentSettings, {"pair": pair}, "report")
     paths = list(map(Path, inputs))
     file = None if out is None else ReportFile(Path(out), overwrite, [*paths, *as_list(models)])
-    found, tally = read_report_inputs(paths, as_list(models), seed, distance), Tally()
+    found = read_report_inputs(paths, as_list(models), seed, Viewpoint(distance, centre, y_down))
+    tally = Tally()
     for item in found.unreadable:
         tally.fail(item.id, item.message)
     for result in (result for run in found.runs for result in run.results):
