@@ -15,7 +15,7 @@ demo: setup
 	@echo "Open out/demo/report.html"
 
 test: setup $(NUMPY2)
-	@sh scripts/system_packages.sh browser
+	@sh scripts/system_packages.sh test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache

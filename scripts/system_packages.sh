@@ -17,10 +17,12 @@ case "$1" in
     library libXt.so.6 libxt6
     library libXxf86vm.so.1 libxxf86vm1
     ;;
-  browser)
+  test)
     program chromium chromium
     program chromedriver chromium-driver
+    command -v firefox >/dev/null || program firefox-esr firefox-esr
     program npm npm
+    Rscript -e 'stopifnot(nzchar(system.file(package = "lme4")))' >/dev/null 2>&1 || missing="$missing r-cran-lme4"
     ;;
   window)
     program xvfb-run "xvfb xauth"

@@ -52,5 +52,5 @@ def exports(tmp_path_factory):
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "chromium" in item.fixturenames:
+        if {"browser", "chromium"} & set(item.fixturenames):
             item.add_marker("browser")

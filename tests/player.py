@@ -42,10 +42,10 @@ class Player:
             if screen == "question":
                 self.seen.append(tuple(images))
                 self.press(self.key_for(tuple(images)))
+            elif screen == "calibration":
+                self.browser.find_element("tag name", "button").click()
             else:
-                self.press(
-                    *{"participant": (name, Keys.ENTER), "calibration": (Keys.ENTER,)}.get(screen, " ")
-                )
+                self.press(*(name, Keys.ENTER) if screen == "participant" else " ")
             self.until(lambda: self.browser.execute_script("return !window.last.isConnected"))
 
 

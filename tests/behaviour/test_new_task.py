@@ -88,13 +88,13 @@ def test_it_is_simulated_and_analysed_against_its_own_chance(exports, tmp_path, 
     assert "Chance is 0.33" in (tmp_path / "results/report.html").read_text()
 
 
-def test_it_is_played_in_a_browser(exports, chromium, tmp_path, read_csv):
+def test_it_is_played_in_a_browser(exports, browser, tmp_path, read_csv):
     build_experiment(exports.small, tmp_path / "built", task="odd-one", practice=0, three_key="K")
     conditions = read_csv(tmp_path / "built/conditions.csv")
     keys = {
         tuple(row[f"{name}_image"] for name in OddOne.view_names): row["correct_key"] for row in conditions
     }
-    player = Player(chromium(), conditions)
+    player = Player(browser(), conditions)
     player.key_for = keys.get
     player.browser.get((tmp_path / "built/index.html").as_uri())
     player.play("ann", trials=0)

@@ -51,13 +51,15 @@ def test_a_folder_that_the_release_wrote_counts_as_ours(released, cli):
     assert len(list((released / "simulated").glob("simulated-*.csv"))) == 20
 
 
-def test_a_stored_sitting_goes_on_where_it_stopped(released, built, chromium, cli, tmp_path, read_csv):
-    (built / "blank.html").write_text("<!doctype html>")
-    browser = chromium()
-    browser.get((built / "blank.html").as_uri())
-    browser.execute_async_script(FILL_STORE, (released / "browser-store.json").read_text())
-    browser.get((built / "index.html").as_uri())
-    player = Player(browser, read_csv(built / "conditions.csv"), (Keys.LEFT, "k"))
+def test_a_stored_sitting_goes_on_where_it_stopped(released, built, browser, cli, tmp_path, read_csv):
+    page = built / "index.html"
+    player = Player(browser(), read_csv(built / "conditions.csv"), (Keys.LEFT, "k"))
+    content = page.read_bytes()
+    page.write_text("<!doctype html>")  # Firefox keeps a store for each file
+    player.browser.get(page.as_uri())
+    player.browser.execute_async_script(FILL_STORE, (released / "browser-store.json").read_text())
+    page.write_bytes(content)
+    player.browser.refresh()
     assert player.play("scripted") == "end"
     assert len(player.seen) == 11
 
