@@ -16,6 +16,7 @@ EXPORTS = {
     "small": "--preset prisms --count 4 --blocks 2 --views 3 --images --size 160 --degrees 6",
     "creased": "--preset creased --count 16",
     "mirrored": "--preset shepard_metzler --count 2",
+    "ten_views": "--preset tests/behaviour/ten_views.toml --images --size 96",
 }
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)

@@ -24,6 +24,16 @@ class Player:
     def screen(self):
         return self.until(lambda: self.browser.execute_script(SHOWN))
 
+    def reach(self, screen):
+        self.until(lambda: self.screen()[0] == screen)
+
+    def read(self, text):
+        """Waits until the page says that."""
+        self.until(lambda: text in self.browser.execute_script("return document.body.innerText"))
+
+    def click(self, label):
+        self.browser.find_element("xpath", f"//button[.='{label}']").click()
+
     def press(self, *keys):
         ActionChains(self.browser).send_keys(*keys).perform()
 
@@ -31,12 +41,12 @@ class Player:
         """It gets each fifth trial wrong."""
         return self.keys[(images in self.same) == (len(self.seen) % 5 == 0)]
 
-    def play(self, name="", trials=math.inf):
-        """It stops at the end, or at the question after that many trials."""
+    def play(self, name="", trials=math.inf, stop=None):
+        """It stops at the end, at the screen `stop`, or at the question after that many trials."""
         while True:
             screen, images = self.screen()
             self.screens.append(screen)
-            if screen in ("end", "failure") or (screen == "question" and len(self.seen) >= trials):
+            if screen in ("end", "failure", stop) or (screen == "question" and len(self.seen) >= trials):
                 return screen
             self.browser.execute_script("window.last = document.querySelector('.screen')")
             if screen == "question":

@@ -2,13 +2,12 @@
 
 import base64
 import hashlib
-import io
+import html
 import json
-import uuid
-import zipfile
 from dataclasses import asdict
 from itertools import cycle
 from pathlib import Path
+from string import Template
 from typing import Any
 
 from ..errors import MsdaError
@@ -17,8 +16,8 @@ from ..io.reading import json_records
 from ..io.spreadsheets import csv_bytes, guarded
 from ..versions import RESPONSES_FORMAT
 from .design import Design
+from .jatos import jatos_archive
 from .jspsych import jspsych_files
-from .settings_files import settings_toml
 from .task import Trial
 
 PAGE = Path(__file__).with_name("page")
@@ -26,7 +25,8 @@ INDEX, CONDITIONS, SETTINGS, ARCHIVE = "index.html", "conditions.csv", "settings
 PNG = b"\x89PNG"
 
 
-def experiment_files(export: Path, design: Design) -> dict[str, bytes]:
+def experiment_files(export: Path, design: Design, folder: Path) -> dict[str, bytes]:
+    """All that goes into `folder`, apart from the settings."""
     pictures = _pictures(export, design)
     # Names tell neither the object nor the view.
     names = {view: f"images/{hashlib.sha256(data).hexdigest()[:16]}.png" for view, data in pictures.items()}
@@ -38,14 +38,14 @@ def experiment_files(export: Path, design: Design) -> dict[str, bytes]:
             )
     page = {path.name: path.read_bytes() for path in sorted(PAGE.iterdir()) if path.is_file()}
     page |= {
+        INDEX: _index(design),
         "design.js": _script(design, names),
         "trial.js": design.task.script.read_bytes(),
     } | jspsych_files()
     page |= {names[view]: data for view, data in pictures.items()}
     return page | {
-        ARCHIVE: _jatos_archive(design, page),
+        ARCHIVE: jatos_archive(design, page, INDEX, folder / ARCHIVE),
         CONDITIONS: _conditions(design, names),
-        SETTINGS: settings_toml(design.task, design.settings).encode(),
         **design.stimuli_file(),
     }
 
@@ -63,6 +63,13 @@ def _pictures(export: Path, design: Design) -> dict[int, bytes]:
             raise MsdaError(f"the image of {drawing.id}, {path}, is missing or is no PNG within the export")
         pictures[view] = data
     return pictures
+
+
+def _index(design: Design) -> bytes:
+    """With the texts that show before any script runs, when no participant is known."""
+    texts = design.settings.texts
+    escaped = {name: html.escape(text.replace("{participant}", "")) for name, text in texts.items()}
+    return Template((PAGE / INDEX).read_text("utf-8")).substitute(escaped).encode()
 
 
 def _script(design: Design, names: dict[int, str]) -> bytes:
@@ -115,29 +122,3 @@ def _conditions(design: Design, names: dict[int, str]) -> bytes:
         images = {f"{name}_image": names[view] for name, view in views}
         rows.append({**images, **size, "correct_key": keys[trial.answer], **design.settings.keys, **row})
     return csv_bytes(rows)
-
-
-def _jatos_archive(design: Design, page: dict[str, bytes]) -> bytes:
-    """It holds the page alone, and none of the files that list the answers."""
-
-    def part(title: str) -> dict[str, Any]:
-        return {"uuid": str(uuid.uuid5(uuid.NAMESPACE_OID, design.id + title)), "title": title}
-
-    folder = f"msda-{design.id}"
-    study = part(folder) | {
-        "dirName": folder,
-        "groupStudy": False,
-        "componentList": [part("Experiment") | {"htmlFilePath": INDEX, "reloadable": True, "active": True}],
-        "batchList": [
-            part("Default")
-            | {"active": True, "allowedWorkerTypes": ["Jatos", "PersonalSingle", "PersonalMultiple"]}
-        ],
-    }
-    files = {f"{folder}/{name}": content for name, content in page.items()}
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in (
-            {f"{folder}.jas": json.dumps({"version": "3", "data": study}).encode()} | files
-        ).items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()

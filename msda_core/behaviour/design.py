@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import logging
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, cycle, islice
@@ -34,11 +36,15 @@ class Design:
     @classmethod
     def of(cls, export: Path, task: Task, settings: ExperimentSettings) -> "Design":
         images, stimuli = read_manifest(export).get("images") or {}, StimulusSet.read(export)
+        settings = task.settled(stimuli, settings)
         trials = list(islice(task.trials(stimuli, settings), MOST_TRIALS + 1))
         if len(trials) > MOST_TRIALS:
-            raise MsdaError(f"that makes more trials than the limit of {MOST_TRIALS:,}: export fewer objects")
+            raise MsdaError(
+                f"that makes over the limit of {MOST_TRIALS:,} trials: use fewer objects or trials of each"
+            )
         design = cls(task, stimuli, trials, settings, images)
         _check_objects_differ(export, design)
+        _name_unused_views(design)
         return design
 
     @cached_property
@@ -84,6 +90,21 @@ class Design:
     def stimuli_file(self) -> dict[str, bytes]:
         """The drawings, by which `analyze` runs models on these very stimuli."""
         return {STIMULI: "".join(json_line(drawing.to_json()) for drawing in self.stimuli.drawings).encode()}
+
+
+def _name_unused_views(design: Design) -> None:
+    """Foils that take no part at all are not named, since the task says why they do not."""
+    stimuli, used = design.stimuli, {view for trial in design.trials for view in trial.views}
+    idle_foils = set(stimuli.foil_of) - set(map(stimuli.object, used))
+    unused = [
+        n for n in range(len(stimuli.drawings)) if n not in used and stimuli.object(n) not in idle_foils
+    ]
+    counts = Counter(map(stimuli.view, unused))
+    places = {stimuli.view(n): stimuli.drawings[n].id for n in unused}
+    if names := [
+        f"{view} of {count} objects" if count > 1 else places[view] for view, count in counts.items()
+    ]:
+        logging.getLogger(__name__).warning(f"these views are in no trial: {', '.join(map(str, names))}")
 
 
 def _check_objects_differ(export: Path, design: Design) -> None:

@@ -35,12 +35,6 @@ PACKAGES = (
         {"jspsych.js": SCRIPT, "jspsych.css": "package/css/jspsych.css"},
     ),
     Package(
-        "@jspsych/plugin-html-keyboard-response",
-        "2.2.0",
-        "xuNbZH4QNuERMIg2+tHZ0KDpn/TZFXjmUa23zSl2iEmNGp1DNMhOZGlzR4lyavcFeq5qudpr3ZS4AlrlMS0Gdg==",
-        {"html-keyboard-response.js": SCRIPT},
-    ),
-    Package(
         "@jspsych/plugin-preload",
         "2.1.0",
         "tQUViQQNK5RXc+sYjNyV1NKl8gt9Wl+sZ55kpW1eEn9I84WCSBtjPDthr7WxGMZeK+E/ybYucWMVcIwlncaHAg==",

@@ -14,6 +14,10 @@ SHARED_TEXTS = {
     "card": "Hold a bank card against the screen. Move the slider until the box is as wide as its long side.",
     "distance": "Distance from your eyes to the screen, in cm",
     "too_large": "The pictures do not fit. Enlarge the window, or sit at most {cm} cm away and enter that.",
+    "fill_screen": "The pictures do not fit this window. Continue, and it will fill the screen.",
+    "pinched": "The page is magnified. Pinch it back to its normal size.",
+    "changed": "The window has changed, so please check the size again.",
+    "ready": "Thank you. The trials go on from where they stopped.",
     "loading": "Loading the pictures",
     "practice": "First come a few practice trials.",
     "start": "The experiment starts now. It has {total} trials, with breaks.",
@@ -26,9 +30,17 @@ SHARED_TEXTS = {
     "saved": "Your answers are in the file {file}. Please tell the experimenter.",
     "save": "Save the file",
     "sending": "Sending your answers",
-    "unsent": "Your answers could not be sent. Check your connection, and reload this page.",
+    "unsent": "Your answers could not be sent. Check your connection, and try again.",
+    "retry": "Try again",
+    "failure": "The experiment stopped, because of a fault in the page or the browser.",
+    "other_window": "This sitting has gone on in another window, or has been deleted.",
+    "no_pictures": "The pictures could not be loaded.",
+    "no_server": "The server did not answer.",
+    "reload": "Reload the page to go on after the last finished trial.",
+    "no_javascript": "This experiment needs JavaScript.",
 }
 KEY = re.compile("[a-z0-9]|left|right|up|down")
+WEB_ADDRESS = re.compile(r"https?://\S+")
 
 
 @dataclass(frozen=True)
@@ -42,9 +54,14 @@ class ExperimentSettings:
     distance_cm: float = setting(80.0, "The viewing distance that the calibration first offers", 10, 500)
     fullscreen: bool = setting(True, "Fill the screen")
     seed: int = setting(0, "For the order of trials", 0, MAX_RANDOM_SEED)
+    return_url: str = setting("", "Where JATOS sends a participant who has finished")
     texts: Mapping[str, str] = field(default_factory=lambda: SHARED_TEXTS)
 
     def __post_init__(self) -> None:
+        if self.return_url and not WEB_ADDRESS.fullmatch(self.return_url):
+            raise MsdaError(
+                f"return_url must be an address that opens with https://, not {self.return_url!r}"
+            )
         used: dict[str, str] = {}
         for name, given in self.keys.items():
             if not KEY.fullmatch(key := given.strip().lower()):

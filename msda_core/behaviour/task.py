@@ -14,7 +14,7 @@ from .sittings import Pooled
 from .stimuli import StimulusSet
 
 # Settings that leave the experiment the same.
-COSMETIC = "texts", "break_every", "distance_cm", "fullscreen"
+COSMETIC = "texts", "break_every", "distance_cm", "fullscreen", "return_url"
 
 
 class Trial(NamedTuple):
@@ -60,6 +60,10 @@ class Task(ABC):
     @abstractmethod
     def analysis(self, pooled: Pooled) -> list[Section]:
         """The report's sections on people's responses, of which the command prints the table "by-block"."""
+
+    def settled(self, stimuli: StimulusSet, settings: Any) -> ExperimentSettings:
+        """The settings, with a value for each one whose default depends on the stimuli."""
+        return settings
 
     def as_practice(self, trial: Trial) -> Trial:
         """A practice trial, made from a test trial."""

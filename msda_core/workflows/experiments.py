@@ -8,11 +8,11 @@ from typing import Any
 from ..behaviour.building import INDEX, SETTINGS, experiment_files
 from ..behaviour.design import STIMULI, Design
 from ..behaviour.observers import Observer, ShapeObserver
-from ..behaviour.settings_files import load_settings
+from ..behaviour.settings_files import load_settings, settings_toml, updated_own_settings
 from ..behaviour.simulating import estimate_power, observer_population, simulated_files, stated_population
 from ..errors import MsdaError, errors_at
 from ..io.destination import Destination
-from ..io.files import PathName
+from ..io.files import PathName, replacing
 from ..io.toml import read_toml
 from ..models.loading import ModelChoice
 from ..options import DEFAULT_MODEL, DEFAULT_NOISE, as_list
@@ -46,7 +46,8 @@ def build_experiment(
     overwrite : bool, default False
         As for `make_report`.
     **changes
-        The `task`, and any of its settings, such as ``repeats=4``. These override the file.
+        The `task`, and any of its settings, such as ``repeats=4``. These override the file. If that
+        is the settings.toml in `out`, they are written into it.
 
     Returns
     -------
@@ -62,10 +63,18 @@ def build_experiment(
     folder = Path(out)
     destination = Destination(folder, ".experiment.json", INDEX, overwrite)
     design = _design(export, settings, changes)
-    files = experiment_files(Path(export), design)
-    if settings and Path(settings).resolve() == (folder / SETTINGS).resolve():
-        files[SETTINGS] = Path(settings).read_bytes()
+    path = folder / SETTINGS
+    is_source = settings is not None and path.is_file() and path.samefile(settings)
+    own = updated_own_settings(path, design, changes, is_source=is_source, overwrite=overwrite)
+    files = experiment_files(Path(export), design, folder)
+    # The user's own file changes only once the page has, so that a refused build leaves the two in agreement.
+    files[SETTINGS] = (
+        settings_toml(design.task, design.settings).encode() if own is None else path.read_bytes()
+    )
     destination.write(files)
+    if own is not None and own != files[SETTINGS]:
+        with replacing(path) as scratch:
+            scratch.write_bytes(own)
     (folder / "responses").mkdir(exist_ok=True)
     return design
 

@@ -2,7 +2,9 @@ import csv
 
 import pytest
 from browsers import Chromium, Firefox
+from player import Player
 
+from msda_core import build_experiment
 from msda_core.behaviour.stimuli import StimulusSet
 from msda_core.cli import main
 
@@ -54,3 +56,17 @@ def browser(request, tmp_path):
 def chromium(tmp_path):
     """As `browser`, for what Chromium alone can do."""
     yield from starter(Chromium, tmp_path)
+
+
+@pytest.fixture
+def quick_player(exports, read_csv, tmp_path):
+    """Builds 8 quick trials in `tmp_path/built`, and gives their player, whose `address` is the page's."""
+
+    def build(browser, keys="fj", **settings):
+        quick = {"repeats": 1, "practice": 0, "stimulus_ms": 40, "blank_ms": 20}
+        build_experiment(exports.small, tmp_path / "built", **quick | settings)
+        player = Player(browser, read_csv(tmp_path / "built/conditions.csv"), keys)
+        player.address = (tmp_path / "built/index.html").as_uri()
+        return player
+
+    return build

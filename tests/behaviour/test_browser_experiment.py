@@ -1,36 +1,27 @@
-"""The built experiment, played in Chromium with real key presses."""
+"""The built experiment, played with real key presses."""
 
 import json
 import math
 import os
+import re
 import signal
-import threading
-import zipfile
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from statistics import median
 
 import pytest
 from player import Player, downloaded
 from selenium.webdriver import Keys
 
+from msda_core.behaviour.building import PAGE
+from msda_core.behaviour.tasks.same_different.settings import SameDifferentSettings
+
 FAST = ("--stimulus-ms", 100, "--blank-ms", 50)
-# The calls that the page makes, as JATOS documents them. Its server takes result data by PUT.
-JATOS = b"""
-window.jatos = {
-  workerId: 7, urlQueryParameters: {}, onLoad: (ready) => setTimeout(ready),
-  submitResultData: async (body) => {
-    if (!(await fetch('resultData', {method: 'PUT', body})).ok) throw new Error();
-  },
-  endStudy: () => { document.title = 'ended'; },
-};
-"""
+TEXTS = SameDifferentSettings().texts
 
 
-def test_a_whole_experiment_with_a_reload_goes_through_analyze(exports, cli, chromium, tmp_path, read_csv):
+def test_a_whole_experiment_with_a_reload_goes_through_analyze(exports, cli, browser, tmp_path, read_csv):
     built = tmp_path / "experiment"
     cli("experiment", "build", exports.small, "-o", built, "--repeats", 2, "--practice", 2, *FAST)
-    conditions, browser = read_csv(built / "conditions.csv"), chromium()
+    conditions, browser = read_csv(built / "conditions.csv"), browser()
     player = Player(browser, conditions)
     browser.get((built / "index.html").as_uri())
     player.play("=Zoë, <b>1", trials=7)
@@ -40,8 +31,8 @@ def test_a_whole_experiment_with_a_reload_goes_through_analyze(exports, cli, chr
     markup = browser.execute_script("return document.querySelector('.trial').outerHTML")
     assert "prisms" not in markup and "different" not in markup
     browser.refresh()
-    assert player.play() == "end"
-    assert [player.screens.count(name) for name in ("participant", "resume", "break")] == [1, 1, 1]
+    assert player.play("=Zoë, <b>1") == "end"
+    assert [player.screens.count(name) for name in ("participant", "resume", "break")] == [2, 1, 1]
 
     file = downloaded(player, tmp_path)
     rows = read_csv(file)
@@ -66,11 +57,7 @@ def test_a_whole_experiment_with_a_reload_goes_through_analyze(exports, cli, chr
     centimetres = width / float(rows[0]["pixels_per_cm"])
     assert math.degrees(2 * math.atan(centimetres / 2 / 80)) == pytest.approx(6, abs=0.02)
 
-    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
-    requests = [event["params"] for event in events if event["method"] == "Network.requestWillBeSent"]
-    ours = [sent["request"]["url"] for sent in requests if sent["documentURL"].startswith("file:")]
-    assert ours and all(url.startswith((built.as_uri(), "data:", "blob:")) for url in ours)
-    assert not [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
+    assert not browser.page_errors()
 
     file.rename(built / "responses" / file.name)
     cli("experiment", "analyze", built / "responses", "-o", tmp_path / "results", "--model", "paper")
@@ -86,109 +73,130 @@ def test_a_whole_experiment_with_a_reload_goes_through_analyze(exports, cli, chr
     player.until(lambda: "&lt;b&gt;1: 16 of 16" in browser.page_source)
 
 
-def test_a_killed_browser_loses_no_trial_and_orders_are_seeded(exports, cli, chromium, tmp_path, read_csv):
-    built = tmp_path / "experiment"
-    options = ("--repeats", 1, "--practice", 0, "--yes-key", "left", "--no-key", "K", *FAST)
-    cli("experiment", "build", exports.small, "-o", built, *options)
-    conditions, address, keys = (
-        read_csv(built / "conditions.csv"),
-        (built / "index.html").as_uri(),
-        (Keys.LEFT, "k"),
-    )
-    first = Player(chromium(), conditions, keys)
-    first.browser.get(address)
-    first.play("ann", trials=3)
-    pending = tuple(first.screen()[1])
-    os.kill(first.browser.capabilities["goog:processID"], signal.SIGKILL)
+def test_the_page_calls_no_other_address(quick_player, chromium, tmp_path):
+    player = quick_player(chromium())
+    player.browser.get(player.address)
+    assert player.play("ann") == "end"
+    events = [json.loads(entry["message"])["message"] for entry in player.browser.get_log("performance")]
+    requests = [event["params"] for event in events if event["method"] == "Network.requestWillBeSent"]
+    ours = [sent["request"]["url"] for sent in requests if sent["documentURL"].startswith("file:")]
+    assert ours and all(url.startswith(((tmp_path / "built").as_uri(), "data:", "blob:")) for url in ours)
 
-    second = Player(chromium(), conditions, keys)
-    second.browser.get(address)
-    assert second.play("Ann") == "end"
+
+def test_a_killed_browser_loses_no_trial_and_ids_name_people(quick_player, browser, tmp_path, read_csv):
+    options = {"keys": (Keys.LEFT, "k"), "yes_key": "left", "no_key": "K"}
+    first = quick_player(browser(), **options)
+    first.browser.get(first.address)
+    first.play("007a", trials=3)
+    pending = tuple(first.screen()[1])
+    os.kill(first.browser.process_id, signal.SIGKILL)
+
+    second = quick_player(browser(), **options)
+    second.browser.get(second.address)
+    assert second.play("7A") == "end"
     assert second.seen[0] == pending and len(set(first.seen + second.seen)) == 8
     assert [row["page_load"] for row in read_csv(downloaded(second, tmp_path))] == ["1"] * 3 + ["2"] * 5
 
-    other = Player(second.browser, conditions, keys)
-    other.browser.get(address + "?participant=bob")
+    other = quick_player(second.browser, **options)
+    other.browser.get(other.address + "?participant=bob")
     other.play(trials=3)
     assert other.seen != first.seen
 
-
-def test_on_jatos_the_server_gets_every_trial_and_nothing_is_downloaded(
-    exports, cli, chromium, tmp_path, read_csv
-):
-    built = tmp_path / "experiment"
-    cli("experiment", "build", exports.small, "-o", built, "--repeats", 1, "--practice", 0, *FAST)
-    with zipfile.ZipFile(built / "experiment.jzip") as archive:
-        archive.extractall(tmp_path / "publix")
-    study = json.loads(next((tmp_path / "publix").glob("*.jas")).read_text())["data"]
-    assets, (component,) = tmp_path / "publix" / study["dirName"], study["componentList"]
-    assert component["reloadable"] and not list(assets.glob("*.csv")) and not list(assets.glob("*.jsonl"))
-    (assets / "jatos.js").write_bytes(JATOS)
-    received, refusing = [], threading.Event()
-
-    class Handler(SimpleHTTPRequestHandler):
-        def do_PUT(self):
-            body = self.rfile.read(int(self.headers["Content-Length"]))
-            received.extend([] if refusing.is_set() else [body])
-            self.send_response(500 if refusing.is_set() else 200)
-            self.end_headers()
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        player = Player(chromium(), read_csv(built / "conditions.csv"))
-        player.browser.get(
-            f"http://127.0.0.1:{server.server_port}/publix/{assets.name}/{component['htmlFilePath']}"
-        )
-        player.play(trials=4)
-        player.until(lambda: len(received) == 4)
-        refusing.set()
-        player.play()
-        player.until(lambda: "could not be sent" in player.browser.page_source)
-        refusing.clear()
-        player.browser.refresh()
-        player.until(lambda: player.browser.title == "ended")
-        server.shutdown()
-    assert not list(tmp_path.glob("downloads/*"))
-
-    # JATOS keeps one result for each page load, and exports them end to end.
-    (tmp_path / "jatos_results.txt").write_bytes(received[3] + b"\n" + received[-1])
-    cli(
-        "experiment", "analyze", tmp_path / "jatos_results.txt", "-o", tmp_path / "results", "--keep-guessers"
-    )
-    (person,) = read_csv(tmp_path / "results/report-files/participants.csv")
-    assert (person["participant"], person["trials"], person["analysed"]) == ("worker-7", "8", "True")
+    # Bob quits, and the next person is asked who they are.
+    other.browser.get(other.address)
+    assert other.screen()[0] == "participant"
+    other.press("07a", Keys.ENTER)
+    other.read("finished already")
 
 
-def test_own_texts_and_feedback_show_and_a_stale_window_overwrites_nothing(
-    exports, cli, chromium, tmp_path, read_csv
-):
-    (tmp_path / "mine.toml").write_text(
-        'feedback = "practice"\n[texts]\nright = "<b>Gut"\nquestion = "{yes}?"'
-    )
-    cli(
-        "experiment",
-        "build",
-        exports.small,
-        "-o",
-        tmp_path / "built",
-        "--settings",
-        tmp_path / "mine.toml",
-        *FAST,
-    )
-    player = Player(chromium(), read_csv(tmp_path / "built/conditions.csv"))
-    browser, address = player.browser, (tmp_path / "built/index.html").as_uri() + "?participant=ann"
+def test_no_window_saves_a_copy_that_contradicts_another(quick_player, browser, tmp_path, read_csv):
+    texts = {
+        "title": "<b>Eins",
+        "right": "<b>Gut",
+        "wrong": "<b>Gut",
+        "other_window": "Anderswo, {participant}",
+    }
+    player = quick_player(browser(), texts=texts, feedback="all")
+    browser, address, stale = player.browser, player.address + "?participant=ann", []
+    for _ in range(2):
+        browser.get(address)
+        player.play(trials=1)
+        stale.append(browser.current_window_handle)
+        browser.switch_to.new_window("window")
+
+    def answer_in_stale_window():
+        browser.switch_to.window(stale.pop())
+        player.press("f")
+        player.read("Anderswo, ann")
+        assert not browser.find_elements("tag name", "button")
+
+    # This window is closed during the last feedback, which the test makes endless.
     browser.get(address)
-    player.play(trials=0)
-    assert browser.find_element("id", "question").text.startswith("F?")
-    stale = browser.current_window_handle
-    browser.switch_to.new_window()
-    browser.get(address)
-    player.play(trials=0)
-    player.press("fj"[tuple(player.screen()[1]) not in {pair[::-1] for pair in player.same}])
-    player.until(lambda: "&lt;b&gt;Gut" in browser.page_source)
-    browser.switch_to.window(stale)
+    player.play(trials=7)
+    browser.execute_script("window.requestAnimationFrame = () => {}")
     player.press("f")
-    player.until(lambda: "gone on in another window" in browser.page_source)
+    assert len(read_csv(downloaded(player, tmp_path))) == 8
+    assert not browser.find_elements("id", "end")
+    browser.close()
+    answer_in_stale_window()
+
+    # The list is opened from another experiment, built in the same place.
+    experiment_id = read_csv(tmp_path / "built/conditions.csv")[0]["experiment_id"]
+    quick_player(browser, seed=1)
+    browser.get(player.address + "#saved")
+    player.read(f"<b>Eins ({experiment_id})")
+    player.click("Delete")
+    browser.switch_to.alert.accept()
+    player.read("Sittings in this browser: 0")
+    answer_in_stale_window()
+
+
+def test_keys_work_under_other_layouts_and_input_methods(quick_player, browser, tmp_path, read_csv):
+    player = quick_player(browser(), no_key="1")
+    player.browser.get(player.address + "?participant=ann")
+    send = "for (const init of arguments) document.body.dispatchEvent(new KeyboardEvent('keydown', init))"
+    ignored = [{"key": "u", "code": "KeyF"}, {"key": "f", "ctrlKey": True}, {"key": "f", "repeat": True}]
+    presses = [
+        [{"key": "а", "code": "KeyF"}],  # Russian
+        [{"key": "Process", "code": "KeyF", "isComposing": True}],
+        [{"key": "F", "code": "KeyY"}],  # Dvorak, with Caps Lock
+        [*ignored, {"key": "&", "code": "Digit1"}],  # French
+    ]
+    for events in presses:
+        player.play(trials=0)
+        player.browser.execute_script(send, *(event | {"bubbles": True} for event in events))
+    player.reach("break")
+    player.browser.execute_script(send, {"key": "Process", "code": "Space", "bubbles": True})
+    player.reach("question")
+    player.keys = "f1"
+    player.play()
+    assert [row["key"] for row in read_csv(downloaded(player, tmp_path))[:4]] == list("fff1")
+
+
+def test_every_text_is_the_experimenters_and_can_name_the_participant(quick_player, browser, tmp_path):
+    texts = {name: f"<{name} {{participant}}>" for name in TEXTS}
+    player = quick_player(browser(), texts=texts, practice=1, feedback="practice")
+    assert "<noscript>&lt;no_javascript &gt;<" in (tmp_path / "built/index.html").read_text()
+    player.browser.get(player.address + "?participant=ann")
+
+    def shown():
+        said = player.browser.execute_script("return document.body.innerText")
+        assert not re.sub(r"<\w+ ann>", "", said).strip()
+        return re.findall(r"<(\w+)", said)
+
+    player.reach("calibration")
+    assert shown() == ["card", "distance", "continue"] and player.browser.title == "<title ann>"
+    for screen in ("instructions", "practice", "question", "start", "break"):
+        player.play(stop=screen)
+        assert shown()[0] == screen
+    for image in (tmp_path / "built/images").iterdir():
+        image.unlink()
+    player.browser.get(player.address + "?participant=ann&again")
+    player.reach("failure")
+    assert shown() == ["no_pictures", "reload", "save"]
+
+
+def test_the_page_names_only_texts_that_exist():
+    scripts = "".join(path.read_text("utf-8") for path in PAGE.glob("*.js"))
+    named = set(re.findall(r'\b(?:say|paragraph|text|ExplainedError)\("(\w+)"', scripts))
+    assert "no_server" in named and named <= set(TEXTS)

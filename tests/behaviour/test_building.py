@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 import tomllib
+import zipfile
 
 import numpy as np
 import pytest
@@ -66,13 +67,78 @@ def test_the_page_gives_no_answer_away_and_can_be_rebuilt(exports, cli, tmp_path
     assert all((tmp_path / row["second_image"]).is_file() for row in conditions)
 
     settings = tmp_path / "settings.toml"
-    assert load_settings(settings, {}) == load_settings(None, {})
+    assert load_settings(settings, {}) == load_settings(None, {"repeats": 8})
     settings.write_text(settings.read_text().replace("Same or different?", "Gleich? 🙂") + "# mine\n")
     assert "has been changed" in cli("experiment", "build", exports.small, "-o", tmp_path, status=2).err
     cli("experiment", "build", exports.small, "-o", tmp_path, "--settings", settings)
     assert "# mine" in settings.read_text() and "Gleich?" in (tmp_path / "design.js").read_text()
     assert read_csv(tmp_path / "conditions.csv") == conditions
     assert tomllib.loads(settings_toml(*load_settings(settings, {})))["texts"]["title"] == "Gleich? 🙂"
+
+
+def page_settings(folder):
+    return json.loads((folder / "design.js").read_text().partition("=")[2].rstrip(";\n"))["settings"]
+
+
+@pytest.mark.parametrize("comment", ["", " # mine"])
+def test_an_edited_settings_file_is_kept_and_agrees_with_the_page(exports, cli, tmp_path, comment):
+    def build(*options, status=0):
+        said = cli("experiment", "build", exports.small, "-o", tmp_path, *options, status=status).err
+        written, page = tomllib.loads(settings.read_text("utf-8-sig")), page_settings(tmp_path)
+        assert all(
+            str(written[name]).lower() == str(page[name]) for name in ("blank_ms", "repeats", "yes_key")
+        )
+        return said
+
+    settings = tmp_path / "settings.toml"
+    build("--repeats", 2)
+    build()  # nobody has edited the file, so the default comes back
+    edited = settings.read_text().replace("blank_ms = 1000", f"blank_ms = 7{comment}")
+    settings.write_text(edited, encoding="utf-8-sig", newline="\r\n")
+    build("--settings", settings)
+    used = settings.read_bytes()
+    assert f"--settings {settings}" in build(status=2) and settings.read_bytes() == used
+
+    build("--settings", settings, "--blank-ms", 9, "--yes-key", "A")
+    assert settings.read_bytes() == used.replace(b"_ms = 7", b"_ms = 9").replace(b'"f"', b'"A"')
+    (tmp_path / "style.css").write_text("/* mine */")
+    assert "style.css" in build("--settings", settings, "--blank-ms", 11, status=2)
+    build("--overwrite")
+    assert page_settings(tmp_path)["blank_ms"] == 1000
+
+
+def test_an_option_joins_a_short_settings_file(exports, cli, tmp_path):
+    settings = tmp_path / "settings.toml"
+    settings.write_text('[texts]\npractice = "Übung"\n', encoding="utf-8")
+    cli("experiment", "build", exports.small, "-o", tmp_path, "--settings", settings, "--practice", 1)
+    assert tomllib.loads(settings.read_text("utf-8")) == {"practice": 1, "texts": {"practice": "Übung"}}
+
+
+def test_every_view_is_used_or_named(exports, cli, tmp_path, read_csv):
+    def build(*options):
+        said = cli("experiment", "build", exports.ten_views, "-o", tmp_path, "--pair", "foil", *options).err
+        return said, read_csv(tmp_path / "conditions.csv")
+
+    said, rows = build()
+    assert len({(row["second_view"], row["answer"]) for row in rows}) == len(rows) == 4 * 9 * 2
+    assert "no trial" not in said and page_settings(tmp_path)["repeats"] == 9
+    (half_turn,) = {row["rotation"] for row in rows if float(row["angle"]) == 180}
+    said, rows = build("--repeats", 8)
+    assert f"in no trial: {half_turn} of 4 objects" in said and "--repeats 9" in said
+    assert half_turn not in {row["rotation"] for row in rows}
+
+
+def test_only_the_same_build_in_the_same_folder_is_the_same_jatos_study(exports, cli, tmp_path):
+    def names(folder, *options):
+        cli("experiment", "build", exports.small, "-o", tmp_path / folder, *options)
+        with zipfile.ZipFile(tmp_path / folder / "experiment.jzip") as archive:
+            study = json.loads(archive.read(archive.namelist()[0]))["data"]
+        parts = (study, *study["componentList"], *study["batchList"])
+        return {study["dirName"], *(part["uuid"] for part in parts)}
+
+    first = names("lab")
+    assert names("lab") == first
+    assert len(first | names("other lab") | names("lab", "--yes-key", "a")) == 3 * 4
 
 
 def twin(objects):
@@ -111,6 +177,7 @@ def test_unusable_designs_are_refused(altered, cli, tmp_path, name, change, caus
         ("yes_key = 'enter'", "a letter"),
         ("pair = 'foil'", "has no foil"),
         ("[texts]\nquestoin = 'x'", "did you mean 'question'"),
+        ("return_url = 'prolific.com'", "opens with https://"),
         ("repeats =", "not valid TOML"),
         ("", "has no images"),
     ],

@@ -97,7 +97,12 @@ def test_it_is_played_in_a_browser(exports, browser, tmp_path, read_csv):
     player = Player(browser(), conditions)
     player.key_for = keys.get
     player.browser.get((tmp_path / "built/index.html").as_uri())
-    player.play("ann", trials=0)
+    player.play("ann", stop="calibration")
+    player.read("do not fit")  # one picture would, but this task shows three
+    distance = player.browser.find_element("css selector", "input[type=number]")
+    distance.clear()
+    distance.send_keys("40")
+    player.play(trials=0)
     assert player.browser.find_element("id", "question").text == "1, 2 or K?"
     assert player.play() == "end"
     (person,) = analyze_experiment(downloaded(player, tmp_path)).table("participants")

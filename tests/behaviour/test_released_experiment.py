@@ -1,5 +1,6 @@
 """The release's experiment settings, responses and stored sitting."""
 
+import json
 import tomllib
 
 import pytest
@@ -52,12 +53,16 @@ def test_a_folder_that_the_release_wrote_counts_as_ours(released, cli):
 
 
 def test_a_stored_sitting_goes_on_where_it_stopped(released, built, browser, cli, tmp_path, read_csv):
+    store = json.loads((released / "browser-store.json").read_text())
+    records = store["indexedDB"]["records"]
+    # The release kept an ID's leading zeros in its key.
+    records.append(records[0] | {"key": records[0]["key"].replace("scripted", "007"), "participant": "007"})
     page = built / "index.html"
     player = Player(browser(), read_csv(built / "conditions.csv"), (Keys.LEFT, "k"))
     content = page.read_bytes()
     page.write_text("<!doctype html>")  # Firefox keeps a store for each file
     player.browser.get(page.as_uri())
-    player.browser.execute_async_script(FILL_STORE, (released / "browser-store.json").read_text())
+    player.browser.execute_async_script(FILL_STORE, json.dumps(store))
     page.write_bytes(content)
     player.browser.refresh()
     assert player.play("scripted") == "end"
@@ -70,3 +75,15 @@ def test_a_stored_sitting_goes_on_where_it_stopped(released, built, browser, cli
     cli("experiment", "analyze", file, "-o", tmp_path / "results", "--keep-guessers")
     (person,) = read_csv(tmp_path / "results/report-files/participants.csv")
     assert (person["trials"], person["analysed"]) == ("16", "True")
+
+    player.browser.refresh()
+    player.play("7", stop="resume")
+    player.read("Welcome back, 007. You have done 5 of 16")
+
+
+def test_a_settings_file_of_the_release_is_never_wiped(released, built, cli):
+    settings = built / "settings.toml"
+    settings.write_bytes(before := (released / "settings.toml").read_bytes())
+    for options, status in ((("--settings", settings), 0), ((), 2)):
+        cli("experiment", "build", released / "export", "-o", built, *options, status=status)
+        assert settings.read_bytes() == before

@@ -1,4 +1,4 @@
-// Where answers go: this browser's own store after each trial, and then a file or the JATOS server.
+// Where answers go: this browser's own store after each trial, and a file at the end.
 
 // IndexedDB, because localStorage reaches the disk only after a while, and a crash would lose that.
 class Store {
@@ -18,7 +18,7 @@ class Store {
     const request = act(transaction.objectStore("sittings"));
     return new Promise((resolve, reject) => {
       transaction.oncomplete = () => resolve(request.result);
-      transaction.onabort = () => reject(transaction.error ?? new Error("This sitting has gone on in another window."));
+      transaction.onabort = () => reject(transaction.error ?? new ExplainedError("other_window"));
     });
   }
 
@@ -28,15 +28,41 @@ class Store {
 
   delete(key) { return this.transact("readwrite", (sittings) => sittings.delete(key)); }
 
-  // A window that has fallen behind another must not replace its trials.
-  put(sitting) {
-    return this.transact("readwrite", (sittings) => {
+  // The person's sitting in this experiment, or else a new one. As in `analyze`, IDs that differ only in letter
+  // case or leading zeros are one person. Release 0.1.0 kept the zeros in its keys, so an exact key comes first.
+  async sittingOf(participant) {
+    const prefix = `${DESIGN.id} `;
+    const keyOf = (name) => prefix + name.toLowerCase().toUpperCase().toLowerCase().replace(/^0+/, ""); // so ß is ss
+    const keys = (await this.transact("readonly", (sittings) => sittings.getAllKeys())).filter((key) => key.startsWith(prefix));
+    const key = keys.find((own) => own === prefix + participant.toLowerCase())
+      ?? keys.find((own) => keyOf(own.slice(prefix.length)) === keyOf(participant));
+    if (key) return this.get(key);
+    const id = `r${Array.from(crypto.getRandomValues(new Uint8Array(6)), (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+    const experiment = { title: say("title", { participant: "" }), address: location.href.replace(/[?#].*/, "") };
+    return { key: keyOf(participant), participant, id, started: new Date().toISOString(), loads: 0, rows: [], experiment };
+  }
+
+  // The row joins the sitting only once it is stored, and only if no other window has continued or deleted that.
+  // So all copies of a sitting agree, as far as each one goes.
+  async append(sitting, row) {
+    const rows = [...sitting.rows, row];
+    await this.transact("readwrite", (sittings) => {
       const request = sittings.get(sitting.key);
-      request.onsuccess = () =>
-        (request.result?.rows.length >= sitting.rows.length ? sittings.transaction.abort() : sittings.put(sitting));
+      request.onsuccess = () => {
+        const stored = request.result ?? { id: sitting.id, rows: [] };
+        if (stored.id === sitting.id && stored.rows.length === sitting.rows.length) sittings.put({ ...sitting, rows });
+        else sittings.transaction.abort();
+      };
       return request;
     });
+    sitting.rows = rows;
   }
+}
+
+// A sitting's key is the experiment's id, a space, and the participant's ID in its plain form.
+function keyParts({ key }) {
+  const space = key.indexOf(" ");
+  return { experimentId: key.slice(0, space), person: key.slice(space + 1) };
 }
 
 function asCsv({ rows }) {
@@ -56,16 +82,4 @@ const fileName = (sitting) => `responses_${sitting.participant.replace(/[^\p{L}\
 function download(sitting) {
   const file = new Blob(["\ufeff", asCsv(sitting)], { type: "text/csv" });
   Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: fileName(sitting) }).click();
-}
-
-// Resolves to JATOS's own object if JATOS serves this page, and else to null.
-function connectJatos() {
-  if (location.protocol === "file:") return null;
-  return new Promise((resolve, reject) => {
-    document.head.append(Object.assign(document.createElement("script"), {
-      src: "jatos.js",
-      onload: () => (window.jatos ? jatos.onLoad(() => resolve(jatos)) : resolve(null)),
-      onerror: () => (location.pathname.includes("/publix/") ? reject(new Error("JATOS did not answer.")) : resolve(null)),
-    }));
-  });
 }

@@ -1,41 +1,34 @@
-// The screens around the trials. Every text goes in as text, never as markup.
+// The screens of text around the trials.
 
-const KEY_SIGNS = { left: "←", right: "→", up: "↑", down: "↓" };
-const CARD_CM = 8.56;
-
-function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
-
-function say(name, values = {}) {
-  const keys = Object.entries(DESIGN.settings).filter(([setting]) => setting.endsWith("_key"))
-    .map(([setting, key]) => [setting.replace(/_key$/, ""), KEY_SIGNS[key] ?? key.toUpperCase()]);
-  const known = { ...Object.fromEntries(keys), ...values };
-  return DESIGN.settings.texts[name].replace(/\{(\w+)\}/g, (whole, key) => (Object.hasOwn(known, key) ? known[key] : whole));
-}
-
-const paragraph = (name, values, className = "") => make("p", { className }, say(name, values));
-const screenOf = (id, ...children) => make("div", { id, className: "screen" }, ...children);
-const button = (label, onclick) => make("button", { type: "button", onclick }, label);
+const FULLSCREEN_WAIT_MS = 1000; // for the window to take its new size
+const PAGE_OVERLAP = 0.2; // of a long text stays in sight when it moves on, so that no line is skipped
 
 // Browsers grant this only on a key press or click, and may refuse it even then.
 function enterFullscreen() {
-  if (DESIGN.settings.fullscreen && !document.fullscreenElement) document.documentElement.requestFullscreen?.().catch(() => {});
+  if (!DESIGN.settings.fullscreen || document.fullscreenElement || !document.fullscreenEnabled) return null;
+  return new Promise((resolve) => {
+    window.addEventListener("resize", resolve, { once: true });
+    setTimeout(resolve, FULLSCREEN_WAIT_MS);
+    document.documentElement.requestFullscreen().catch(resolve);
+  });
 }
 
-function textScreen(id, name, values) {
-  return {
-    type: jsPsychHtmlKeyboardResponse,
-    stimulus: screenOf(id, paragraph(name, values), paragraph("space", {}, "quiet")).outerHTML,
-    choices: [" "],
-    on_finish: enterFullscreen,
-  };
+// One of the texts, by name. If it is too long for the window, the space bar first pages through it.
+class TextPlugin {
+  static info = { name: "text", version: "1.0.0", parameters: {}, data: {} };
+
+  async trial(display, { name }) {
+    const text = make("div", { className: "scrolling" }, paragraph(name));
+    display.replaceChildren(screenOf(name, text, paragraph("space", {}, "quiet")));
+    const unread = () => text.scrollHeight - text.clientHeight - text.scrollTop > 2; // scrollHeight is rounded
+    while ((await keyPress([" "])) && unread()) text.scrollTop += text.clientHeight * (1 - PAGE_OVERLAP);
+    await enterFullscreen();
+    return {};
+  }
 }
 
-// `complain` gives a reason to refuse an ID, or "".
-function askParticipant(stage, complain) {
+// Resolves to the first ID that `isTaken` does not refuse.
+function askParticipant(stage, isTaken) {
   const input = make("input", { required: true, maxLength: 60, pattern: ".*\\S.*", autocomplete: "off" });
   const alert = make("p", { role: "alert" });
   const form = make("form", { id: "participant", className: "screen" },
@@ -46,66 +39,8 @@ function askParticipant(stage, complain) {
     form.onsubmit = (event) => {
       event.preventDefault();
       enterFullscreen();
-      const name = input.value.trim();
-      complain(name).then((reason) => (reason ? alert.replaceChildren(reason) : resolve(name)), reject);
+      const participant = input.value.trim();
+      isTaken(participant).then((taken) => (taken ? alert.replaceChildren(say("taken", { participant })) : resolve(participant)), reject);
     };
   });
-}
-
-// Kept in the screen's own pixels, so that zooming the page changes no size.
-function imageSize({ pixelsPerCm, distanceCm }) {
-  const width = (2 * distanceCm * Math.tan((DESIGN.display.degrees * Math.PI) / 360) * pixelsPerCm) / devicePixelRatio;
-  const height = width / DESIGN.display.aspect;
-  return { width, height, room: Math.min(innerWidth / width, innerHeight / height) };
-}
-
-class CalibrationPlugin {
-  static info = { name: "calibration", version: "1.0.0", parameters: {}, data: {} };
-
-  trial(display, { earlier }) {
-    const start = earlier ?? { pixelsPerCm: (96 / 2.54) * devicePixelRatio, distanceCm: DESIGN.settings.distance_cm };
-    const card = make("div", { id: "card" });
-    const width = make("input", { type: "range", min: 100, max: 900, ariaLabel: say("card") });
-    width.value = (start.pixelsPerCm * CARD_CM) / devicePixelRatio;
-    const distance = make("input", { type: "number", min: 10, max: 500, step: "any", required: true, value: start.distanceCm });
-    const alert = make("p", { role: "alert" });
-    const form = make("form", { id: "calibration", className: "screen" },
-      paragraph("card"), make("div", { id: "card-room" }, card), width,
-      make("label", {}, say("distance"), " ", distance), make("button", {}, say("continue")), alert);
-    const measured = () => ({ pixelsPerCm: (width.value * devicePixelRatio) / CARD_CM, distanceCm: Number(distance.value) });
-    const update = () => {
-      const { room } = imageSize(measured());
-      card.style.width = `${width.value}px`;
-      alert.textContent = room < 1 ? say("too_large", { cm: Math.floor(distance.value * room) }) : "";
-      return room >= 1;
-    };
-    form.oninput = window.onresize = update;
-    display.replaceChildren(form);
-    update();
-    width.focus();
-    return new Promise((resolve) => {
-      form.onsubmit = (event) => {
-        event.preventDefault();
-        enterFullscreen();
-        if (!update()) return;
-        window.onresize = null;
-        resolve({ calibration: measured() });
-      };
-    });
-  }
-}
-
-// For the experimenter, at index.html#saved: every sitting that this browser holds.
-async function showSaved(stage, store) {
-  const lines = (await store.all()).map((sitting) => {
-    const done = sitting.rows.filter((row) => row.phase === "test").length;
-    const remove = async () => {
-      if (confirm(`Delete the answers of ${sitting.participant} from this browser?`)) await store.delete(sitting.key);
-      await showSaved(stage, store);
-    };
-    return make("p", {},
-      `${sitting.participant}: ${done} of ${sitting.rows[0].trial_count} trials, ${sitting.started.slice(0, 10)}  `,
-      button(say("save"), () => download(sitting)), " ", button("Delete", remove));
-  });
-  stage.replaceChildren(screenOf("saved", make("h1", {}, `Sittings in this browser: ${lines.length}`), ...lines));
 }

@@ -2,31 +2,29 @@
 (() => {
   const { settings, display } = DESIGN;
   const stage = document.getElementById("stage");
-  const remembered = { participant: `msda-${DESIGN.id}`, calibration: "msda-calibration" };
-  const keyOf = (participant) => `${DESIGN.id} ${participant.toLowerCase()}`;
   const tenths = (value) => Math.round(value * 10) / 10;
   const trials = JSON.parse(Array.from(atob(DESIGN.trials), (sign, i) =>
     String.fromCharCode(sign.charCodeAt(0) ^ DESIGN.id.charCodeAt(i % DESIGN.id.length))).join(""));
-  const isFinished = (sitting) => sitting?.rows.length >= trials.practice.length + trials.test.length;
+  const isFinished = (sitting) => sitting.rows.length >= trials.practice.length + trials.test.length;
   let sitting;
 
-  function newSitting(participant) {
-    const id = `r${Array.from(crypto.getRandomValues(new Uint8Array(6)), (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
-    return { key: keyOf(participant), participant, id, started: new Date().toISOString(), loads: 0, rows: [] };
+  // The page remembers no ID, since whoever loads it next may be another person.
+  function participantName(store, server) {
+    const query = server?.query ?? Object.fromEntries(new URLSearchParams(location.search));
+    const given = [query.participant, query.PROLIFIC_PID].map((name) => String(name ?? "").trim()).find(Boolean);
+    return given ?? server?.workerName ?? askParticipant(stage, async (name) => isFinished(await store.sittingOf(name)));
   }
 
-  async function participantName(store, server) {
-    const query = server?.urlQueryParameters ?? Object.fromEntries(new URLSearchParams(location.search));
-    const given = String(query.participant ?? query.PROLIFIC_PID ?? "").trim();
-    const complain = async (name) => (isFinished(await store.get(keyOf(name))) ? say("taken") : "");
-    return given || (server && `worker-${server.workerId}`)
-      || sessionStorage.getItem(remembered.participant) || askParticipant(stage, complain);
+  function updatePlaceholders() {
+    const done = Math.max(0, sitting.rows.length - trials.practice.length);
+    Object.assign(placeholders, { participant: sitting.participant, done });
+    document.title = say("title");
   }
 
   // The same for one seed and ID, whenever and wherever it is made. `pause` names a screen to show first.
   function ordered(jsPsych) {
     const { setSeed, shuffle } = jsPsych.randomization;
-    setSeed(`${settings.seed} ${sitting.participant.toLowerCase()}`);
+    setSeed(`${settings.seed} ${keyParts(sitting).person}`);
     const names = [...new Set(trials.test.map((trial) => trial.columns.block))];
     names.sort(new Intl.Collator("en", { numeric: true }).compare);
     const test = (settings.shuffle_blocks ? shuffle(names) : names).flatMap((name) =>
@@ -37,7 +35,7 @@
     return [...practice, ...test];
   }
 
-  function rowOf({ phase, columns }, { response, rt, onsets, interrupted, size }, calibration) {
+  function rowOf({ phase, columns }, { response, rt, onsets, interrupted }, calibration) {
     const onsetColumns = Object.entries(onsets).map(([name, time]) =>
       [`${name}_onset_ms`, tenths(performance.timeOrigin + time - Date.parse(sitting.started))]);
     return {
@@ -47,94 +45,98 @@
       response, key: DESIGN.keys[response], correct: Number(response === columns.answer), rt_ms: tenths(rt),
       ...Object.fromEntries(onsetColumns),
       interrupted: Number(interrupted), page_load: sitting.loads, distance_cm: calibration.distanceCm,
-      pixels_per_cm: tenths(calibration.pixelsPerCm), image_width_px: tenths(size.width * devicePixelRatio),
-      image_fits: Number(size.room >= 1),
+      pixels_per_cm: tenths(calibration.pixelsPerCm), image_width_px: tenths(calibration.imageWidth),
+      image_fits: 1, // a trial that does not fit is never finished
     };
   }
 
   function timeline(jsPsych, store, server) {
-    const all = ordered(jsPsych);
     const start = sitting.rows.length;
-    const progress = (place) => ({
-      participant: sitting.participant, done: Math.max(0, place - trials.practice.length), total: trials.test.length,
-    });
-    let calibration = JSON.parse(localStorage.getItem(remembered.calibration));
-    const keep = (trial) => async (result) => {
+    const remaining = ordered(jsPsych).slice(start);
+    let calibration;
+    const text = (name) => ({ type: TextPlugin, name });
+    const card = (again) => ({ type: CalibrationPlugin, again, images: remaining[0].images, hooks: { accept: (own) => { calibration = own; } } });
+
+    const keep = async (trial, result) => {
       const row = rowOf(trial, result, calibration);
-      sitting.rows.push(row);
-      await store.put(sitting);
-      sessionStorage.setItem(remembered.participant, sitting.participant); // so a reload need not ask again
-      // Each message holds every trial so far, so the next makes up for one that fails.
-      if (server) Promise.resolve(server.submitResultData(asCsv(sitting))).catch(() => {});
+      await store.append(sitting, row);
+      updatePlaceholders();
+      if (server) server.send(sitting);
+      else if (isFinished(sitting)) download(sitting); // now, since a participant may not wait for the feedback to end
       return [trial.phase, "all"].includes(settings.feedback) ? say(row.correct ? "right" : "wrong") : null;
     };
+
+    // A trial waits for a calibration that holds, and starts again if that ceases to hold while it runs.
+    const untilKept = (trial, place) => {
+      let restarted = false;
+      const hooks = {
+        calibration: () => calibration,
+        spoil: () => { restarted = true; },
+        keep: (result) => keep(trial, { ...result, interrupted: result.interrupted || restarted }),
+      };
+      return {
+        timeline: [
+          { timeline: [card(true), text("ready")], conditional_function: () => !calibration.holds() },
+          { type: TrialPlugin, images: trial.images, hooks },
+        ],
+        loop_function: () => sitting.rows.length === place,
+      };
+    };
+
     return [
       {
         type: jsPsychPreload,
-        images: [...new Set(all.slice(start).flatMap((trial) => trial.images))],
+        images: [...new Set(remaining.flatMap((trial) => trial.images))],
         message: paragraph("loading").outerHTML,
+        on_error: () => fail(new ExplainedError("no_pictures")),
       },
-      {
-        type: CalibrationPlugin,
-        earlier: calibration,
-        on_finish: (data) => {
-          calibration = data.calibration;
-          localStorage.setItem(remembered.calibration, JSON.stringify(calibration));
-        },
-      },
-      textScreen("instructions", "instructions"),
-      ...all.flatMap((trial, place) => {
-        if (place < start) return [];
-        const pause = place === start && start > 0 ? "resume" : trial.pause;
-        const hooks = { calibration: () => calibration, keep: keep(trial) };
-        return [...(pause ? [textScreen(pause, pause, progress(place))] : []), { type: TrialPlugin, images: trial.images, hooks }];
+      card(false),
+      text("instructions"),
+      ...remaining.flatMap((trial, i) => {
+        const pause = i === 0 && start > 0 ? "resume" : trial.pause;
+        return [...(pause ? [text(pause)] : []), untilKept(trial, start + i)];
       }),
     ];
   }
 
+  const saveButton = () => button(say("save"), () => download(sitting));
+
   async function finish(store, server) {
     const show = (...parts) => stage.replaceChildren(screenOf("end", make("h1", {}, say("end")), ...parts));
-    sessionStorage.removeItem(remembered.participant);
     if (document.fullscreenElement) await document.exitFullscreen();
-    if (!server) {
-      download(sitting);
-      show(paragraph("saved", { file: fileName(sitting) }), button(say("save"), () => download(sitting)));
-      return;
-    }
-    show(paragraph("sending"));
-    try {
-      await server.submitResultData(asCsv(sitting));
-    } catch {
-      show(paragraph("unsent"), button(say("save"), () => download(sitting)));
-      return;
-    }
+    if (!server) return show(paragraph("saved", { file: fileName(sitting) }), saveButton());
+    show(paragraph("sending"), saveButton()); // jatos.js takes minutes to give up on a silent server
+    if (!(await server.send(sitting))) return show(paragraph("unsent"), button(say("retry"), () => finish(store, server)), saveButton());
     await store.delete(sitting.key); // the server has it now, and this may be a shared computer
-    server.endStudy();
+    return server.end();
   }
 
   async function main() {
     const grey = display.background;
+    Object.assign(placeholders, { done: 0, total: trials.test.length });
     document.title = say("title");
     document.documentElement.style = `background: rgb(${grey} ${grey} ${grey}); color: ${grey < 128 ? "#eee" : "#111"}`;
     window.onhashchange = () => location.reload();
+    window.onpageshow = (event) => { if (event.persisted) location.reload(); }; // Back must not revive a sitting
     const store = await Store.open();
     if (location.hash === "#saved") return showSaved(stage, store);
-    const server = await connectJatos();
-    const participant = await participantName(store, server);
-    sitting = (await store.get(keyOf(participant))) ?? newSitting(participant);
+    const server = await Server.connect();
+    sitting = await store.sittingOf(await participantName(store, server));
     sitting.loads += 1;
+    updatePlaceholders();
     if (!isFinished(sitting)) {
       stage.replaceChildren();
       const jsPsych = initJsPsych({ display_element: stage });
       await jsPsych.run(timeline(jsPsych, store, server));
-    }
+    } else if (!server) download(sitting);
     return finish(store, server);
   }
 
   function fail(error) {
-    const rescue = sitting?.rows.length ? [button(say("save"), () => download(sitting))] : [];
-    stage.replaceChildren(screenOf("failure", make("p", {}, `The experiment stopped. ${error.message}`),
-      make("p", {}, "Reload the page to go on after the last finished trial."), ...rescue));
+    console.error(error);
+    const cause = error instanceof ExplainedError ? error.message : "failure";
+    const worthSaving = sitting?.rows.length && cause !== "other_window"; // which has more of the trials
+    stage.replaceChildren(screenOf("failure", paragraph(cause), paragraph("reload"), ...(worthSaving ? [saveButton()] : [])));
   }
 
   // jsPsych does not pass on what fails inside a trial.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ....settings import setting
 from ...settings import SHARED_TEXTS, ExperimentSettings
 
+PAPER_REPEATS, MOST_REPEATS = 8, 1000
 TEXTS = {
     "title": "Same or different?",
     "instructions": "You will see two pictures, one after the other. The second shows the same object from "
@@ -19,8 +20,10 @@ TEXTS = {
 
 @dataclass(frozen=True)
 class SameDifferentSettings(ExperimentSettings):
+    """Unless `repeats` is given, it is the paper's, or more if it takes more to show every view."""
+
     pair: str = setting("block", "Where a different object comes from", choices=("block", "foil"))
-    repeats: int = setting(8, "Same trials for each object; there are as many different ones", 1, 1000)
+    repeats: int | None = setting(None, "Same trials for each object, and as many different", 1, MOST_REPEATS)
     blank_ms: int = setting(1000, "The blank before each object", 0, 60_000)
     stimulus_ms: int = setting(4000, "How long each object shows", 1, 600_000)
     yes_key: str = setting("f", "For the same object")

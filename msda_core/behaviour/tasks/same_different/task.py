@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -17,7 +18,7 @@ from ...task import Task, Trial
 from .analysis import mixed_model_section, performance_section
 from .decision import chance_of_yes, observed_detection, predicted_detection
 from .settings import SameDifferentSettings
-from .trials import DIFFERENT, SAME, check_pairable, paired_trials
+from .trials import DIFFERENT, SAME, check_pairable, most_turned_views, paired_trials, repeats_of
 
 DEFINING_SETTINGS = ("practice", "shuffle_blocks", "blank_ms", "stimulus_ms", "feedback", "seed")
 
@@ -34,9 +35,15 @@ class SameDifferent(Task):
 
     def trials(self, stimuli: StimulusSet, settings: SameDifferentSettings) -> Iterable[Trial]:
         check_pairable(stimuli, settings)
+        warn = logging.getLogger(__name__).warning
         if settings.pair == "block" and (foils := len(stimuli.foil_of)):
-            logging.getLogger(__name__).warning(f"its {foils} foils are left out. --pair foil uses them")
+            warn(f"its {foils} foils are left out. --pair foil uses them")
+        if repeats_of(stimuli, settings) < (turned := most_turned_views(stimuli, settings.pair)):
+            warn(f"an object has {turned} turned views, and it takes --repeats {turned} to show them all")
         return paired_trials(stimuli, settings)
+
+    def settled(self, stimuli: StimulusSet, settings: SameDifferentSettings) -> SameDifferentSettings:
+        return replace(settings, repeats=repeats_of(stimuli, settings))
 
     def chance_correct(self, dissimilarities: Floats, answers: Labels, noise: float) -> Floats:
         yes = chance_of_yes(dissimilarities[:, 0], noise)

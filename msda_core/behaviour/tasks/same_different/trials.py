@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ....errors import MsdaError
 from ...stimuli import StimulusSet
 from ...task import Trial
-from .settings import SameDifferentSettings
+from .settings import MOST_REPEATS, PAPER_REPEATS, SameDifferentSettings
 
 SAME, DIFFERENT = "same", "different"
 
@@ -21,6 +21,24 @@ def _groups(stimuli: StimulusSet, pairing: str) -> dict[str, list[str]]:
     return groups
 
 
+def _pairable(stimuli: StimulusSet, pairing: str) -> Iterator[list[list[int]]]:
+    """Each group that can make trials, as the views of its objects."""
+    for group in _groups(stimuli, pairing).values():
+        usable = [stimuli.views[name] for name in group if len(stimuli.views[name]) > 1]
+        if len(usable) > 1:
+            yield usable
+
+
+def most_turned_views(stimuli: StimulusSet, pairing: str) -> int:
+    """As many repeats show every view."""
+    return max((len(views) - 1 for group in _pairable(stimuli, pairing) for views in group), default=0)
+
+
+def repeats_of(stimuli: StimulusSet, settings: SameDifferentSettings) -> int:
+    enough = max(PAPER_REPEATS, most_turned_views(stimuli, settings.pair))
+    return settings.repeats or min(enough, MOST_REPEATS)
+
+
 def paired_trials(stimuli: StimulusSet, settings: SameDifferentSettings) -> Iterator[Trial]:
     """Each object `repeats` times against itself, and as often against the others of its group in turn.
 
@@ -28,10 +46,9 @@ def paired_trials(stimuli: StimulusSet, settings: SameDifferentSettings) -> Iter
     views, every image stands in as many "same" as "different" trials, and none predicts the answer. What
     cannot be paired is left out.
     """
-    for group in _groups(stimuli, settings.pair).values():
-        usable = [stimuli.views[name] for name in group if len(stimuli.views[name]) > 1]
-        if len(usable) > 1:
-            yield from _trials(usable, settings.repeats)
+    repeats = repeats_of(stimuli, settings)
+    for group in _pairable(stimuli, settings.pair):
+        yield from _trials(group, repeats)
 
 
 def check_pairable(stimuli: StimulusSet, settings: SameDifferentSettings) -> None:
