@@ -60,4 +60,5 @@ class Player:
 
 
 def downloaded(player, folder):
-    return player.until(lambda: next((folder / "downloads").glob("*.csv"), None))
+    """Firefox makes an empty file first."""
+    return player.until(lambda: next((f for f in folder.glob("downloads/*.csv") if f.stat().st_size), None))

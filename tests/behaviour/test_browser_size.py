@@ -16,8 +16,9 @@ return scrollHeight - scrollTop - clientHeight;
 IN_SIGHT = """
 const element = document.querySelector(arguments[0]);
 const { left, top, right, bottom } = element.getBoundingClientRect();
-const corners = [[left + 2, top + 2], [right - 2, bottom - 2]];
-return corners.every((corner) => element.contains(document.elementFromPoint(...corner)));
+const [x, y] = [(left + right) / 2, (top + bottom) / 2];
+const sides = [[left + 2, y], [right - 2, y], [x, top + 2], [x, bottom - 2]];
+return sides.every((side) => element.contains(document.elementFromPoint(...side)));
 """
 
 
