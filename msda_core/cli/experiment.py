@@ -31,7 +31,12 @@ def _design_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--task", help=f"the kind of experiment (default: {DEFAULT_TASK})")
     parser.add_argument("--settings", type=Path, metavar="FILE", help="TOML, like a build's settings.toml")
     add_pairing(parser)
-    parser.add_argument("--repeats", type=int, help="same trials for each object, and as many different (8)")
+    parser.add_argument(
+        "--repeats",
+        type=int,
+        help="same trials for each object, and as many different (8, or more to show every view)",
+    )
+    parser.add_argument("--return-url", metavar="URL", help="where JATOS sends those who finish")
     add_seed(parser)
 
 
@@ -91,7 +96,7 @@ def _build(options: Namespace) -> int:
     trials, blocks = len(design.trials), len({row["block"] for row in design.rows()})
     minutes = trials * design.settings.trial_seconds / 60
     size = f"{trials:,} trials in {blocks} block{'s' * (blocks > 1)}, about {minutes:.0f} minutes"
-    say(f"Wrote {options.out / INDEX}: {size}")
+    say(f"Wrote {options.out / INDEX}: {size}. Its experiment_id is {design.id}")
     return 0
 
 
