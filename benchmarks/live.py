@@ -21,7 +21,10 @@ import blender_addon
 from blender_addon.panel.actions.recovering import ADDON, comparisons_of, is_out_of_date
 from blender_addon.panel.actions.stage import subject
 
-OBJECTS, UPDATES, SEED, TARGET = 20, 10, 77, 20
+OBJECTS, UPDATES, SEED = 20, 10, 77
+TARGET = 20  # updates a second, from which on motion looks continuous
+TURN, STEP, NUDGE = 0.03, 0.05, 0.003  # radians and scene units: about one frame of a slow drag
+IDLE_MOVES = 200  # each is so quick that a median needs many
 
 context: Any = bpy.context
 ops: Any = bpy.ops
@@ -35,15 +38,15 @@ def seconds(run: Callable[[], object]) -> float:
 
 
 def turn(item: Any) -> None:
-    item.rotation_euler.z += 0.03
+    item.rotation_euler.z += TURN
 
 
 def move_camera(item: Any) -> None:
-    item.msda.camera.location.y -= 0.05
+    item.msda.camera.location.y -= STEP
 
 
 def edit(item: Any) -> None:
-    item.data.vertices[0].co.x += 0.003
+    item.data.vertices[0].co.x += NUDGE
 
 
 def measure_live(library: str) -> None:
@@ -77,7 +80,7 @@ def measure_buttons() -> None:
     light = bpy.data.objects.new("other", None)
     context.scene.collection.objects.link(light)
     for context.scene.msda.live in (False, True):
-        moves = [seconds(partial(setattr, light, "location", (step, 0, 0))) for step in range(200)]
+        moves = [seconds(partial(setattr, light, "location", (step, 0, 0))) for step in range(IDLE_MOVES)]
         print(f"{f'Moving another object, Live {context.scene.msda.live}':<34}{np.median(moves) * 1e3:>8.2f}")
 
 

@@ -23,7 +23,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from blender_addon.comparison.faces import seen_faces
 from blender_addon.comparison.grades import GRADES, Colour
-from blender_addon.comparison.objects import MARKS, display, new_comparison, write_comparison
+from blender_addon.comparison.objects import MARKS, display, marks_of, new_comparison, write_comparison
 from blender_addon.comparison.shape import Comparison, compare
 from blender_addon.viewing.cameras import write_camera
 from msda_core import Drawing, DrawingError, MsdaError, Recovery, score
@@ -36,8 +36,17 @@ from msda_core.io.export_folder import read_manifest, stream_objects
 from msda_core.io.files import replacing
 from msda_core.io.reading import stream_drawings, stream_recoveries
 
-MAX_OBJECTS, COLUMNS = 24, 3
-TILE, CAPTION, SAMPLES = 190, 26, 2  # pixels
+MAX_OBJECTS, COLUMNS = 24, 3  # so that the picture fits a screen
+TILE, CAPTION, FONT_SIZE, INSET, KEY = 190, 26, 15, 12, 13  # pixels
+SAMPLES = 2  # each way in a pixel, to smooth the faces' borders
+FILL, LINE_WIDTH = 0.86, 1.2  # the shape's share of its tile, and pixels
+LIGHT, AMBIENT = (
+    (-0.3, 0.5, 0.81),
+    0.6,
+)  # mild shading from the upper left, so that colours keep their meaning
+PITCH = 1.8  # of the largest object, from one to the next in the scene, so that none touch
+CAMERA_SIZE = 0.2  # small, since there is one for each object
+OVERVIEW = (75, 0, 30)  # degrees; oblique, since errors of depth do not show from the front
 BACKGROUND, INK = (0.16, 0.16, 0.17), (0.95, 0.95, 0.95)
 SIDE = rotation_matrix((15, -70, 0))[:3, :3]
 SHOWN_MARKS = ("truth", "back", "errors")
@@ -81,21 +90,21 @@ def save_picture(examples: list[Example], path: Path) -> None:
     width, height = 3 * TILE + CAPTION, TILE + CAPTION
     size = COLUMNS * width, math.ceil(len(examples) / COLUMNS) * height + 3 * CAPTION
     sheet = Image.new("RGB", size, _bytes(BACKGROUND))
-    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(15)
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(FONT_SIZE)
     heading = "Each object's median view: the drawing, and its recovery from the camera and from the side."
-    pen.text((12, 8), heading, _bytes(INK), font)
+    pen.text((INSET, INSET), heading, _bytes(INK), font)
     keys = [(grade.colour, f"{grade.label}: {grade.words}") for grade in GRADES]
-    x = 12.0
+    x, y = float(INSET), CAPTION + INSET
     for colour, text in keys + [(MARKS[name].colour, MARKS[name].title) for name in SHOWN_MARKS]:
-        pen.rectangle((x, CAPTION + 12, x + 13, CAPTION + 25), _bytes(colour))
-        pen.text((x + 19, CAPTION + 9), text, _bytes(INK), font)
-        x += 44 + pen.textlength(text, font)
+        pen.rectangle((x, y, x + KEY, y + KEY), _bytes(colour))
+        pen.text((x + 1.5 * KEY, y + KEY / 2), text, _bytes(INK), font, anchor="lm")
+        x += 1.5 * KEY + 2 * INSET + pen.textlength(text, font)
     for number, example in enumerate(examples):
         left, top = number % COLUMNS * width, number // COLUMNS * height + 3 * CAPTION
-        pen.text((left + 12, top), example.caption, _bytes(INK), font)
+        pen.text((left + INSET, top), example.caption, _bytes(INK), font)
         for place, tile in enumerate(_tiles(example)):
             picture = Image.fromarray(np.rint(255 * tile).astype(np.uint8)).reduce(SAMPLES)
-            sheet.paste(picture, (left + place * TILE, top + CAPTION - 6))
+            sheet.paste(picture, (left + place * TILE, top + CAPTION - INSET // 2))
     with replacing(path) as scratch:
         sheet.save(scratch)
 
@@ -116,7 +125,7 @@ def _tile(points: Floats, shape: Comparison | None, lines: list[tuple[Floats, Co
     size = TILE * SAMPLES
     everything = np.concatenate([points, *(segments.reshape(-1, 3) for segments, _ in lines)])
     middle, extent = (everything.min(0) + everything.max(0)) / 2, np.ptp(everything, axis=0)
-    scale = 0.86 * size / extent[:2].max()
+    scale = FILL * size / extent[:2].max()
 
     def pixels(places: Floats) -> Floats:
         return (places - middle) * (scale, -scale, 1 / (extent[2] or 1)) + (size / 2, size / 2, 0.5)
@@ -129,10 +138,12 @@ def _tile(points: Floats, shape: Comparison | None, lines: list[tuple[Floats, Co
             normal = unit(np.cross(ring, np.roll(ring, -1, 0)).sum(0))
             for triangle in tessellate_polygon([ring.tolist()]):
                 corners.append(ring[list(triangle)])
-                colours.append(np.multiply(GRADES[grade].colour, 0.6 + 0.4 * abs(normal @ (-0.3, 0.5, 0.81))))
+                colours.append(
+                    np.multiply(GRADES[grade].colour, AMBIENT + (1 - AMBIENT) * abs(normal @ LIGHT))
+                )
         picture = np.array([*colours, BACKGROUND])[nearest_triangles(pixels(np.array(corners)), size, size)]
     for segments, colour in lines:
-        cover = line_coverage(pixels(segments)[..., :2], 1.2 * SAMPLES, size, size)[..., None]
+        cover = line_coverage(pixels(segments)[..., :2], LINE_WIDTH * SAMPLES, size, size)[..., None]
         picture += cover * (colour - picture)
     return picture
 
@@ -147,7 +158,7 @@ def save_scene(examples: list[Example], lens: dict[str, Any], path: Path) -> Non
     scene: Any = bpy.context.scene
     scene.render.resolution_x, scene.render.resolution_y = lens["width"], lens["height"]
     scene.render.engine = "BLENDER_WORKBENCH"
-    pitch = 1.8 * max(np.ptp(example.record["vertices"], axis=0).max() for example in examples)
+    pitch = PITCH * max(np.ptp(example.record["vertices"], axis=0).max() for example in examples)
     columns = math.ceil(math.sqrt(2 * len(examples)))
     window = tuple(lens["window"][side] for side in ("left", "right", "bottom", "top"))
     camera = SceneCamera(
@@ -169,18 +180,19 @@ def save_scene(examples: list[Example], lens: dict[str, Any], path: Path) -> Non
         to_world = view_to_world.copy()
         to_world[1, 3] = -(example.drawing.distance or lens["distance"])
         write_camera(eye, replace(camera, to_world=to_world))
-        eye.data.display_size = 0.2
+        eye.data.display_size = CAMERA_SIZE
         for item in (stimulus, eye):
             collection.objects.link(item)
         scene.camera = scene.camera or eye
         target = new_comparison(example.caption, collection)
         write_comparison(target, example.comparison, view_to_world)
         display(target, SHOWN_MARKS, in_front=True)
-        target.hide_select = False
+        for part in (target, *marks_of(target).values()):  # this file is also opened without the add-on
+            part.hide_select = False
     spaces: list[Any] = [area.spaces.active for screen in bpy.data.screens for area in screen.areas]
     for view in (space.region_3d for space in spaces if space.type == "VIEW_3D"):
         view.view_location = pitch * (columns - 1) / 2, 0, -pitch * ((len(examples) - 1) // columns) / 2
-        view.view_rotation = Euler((math.radians(75), 0, math.radians(30))).to_quaternion()
+        view.view_rotation = Euler(np.radians(OVERVIEW).tolist()).to_quaternion()
         view.view_distance = pitch * columns
     bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()), compress=True)
 

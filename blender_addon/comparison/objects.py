@@ -14,9 +14,11 @@ from msda_core.array_types import Floats
 from msda_core.geometry.graphs import distinct_edges
 
 from .grades import GRADES, UNGRADED, Colour, linear
+from .libraries import is_local
 from .shape import Comparison
 
 TAG = "msda_part"  # finds our materials and marks under any name
+ROUGHNESS = 0.8  # matt, so that no highlight changes a colour's meaning
 
 
 class Mark(NamedTuple):
@@ -68,7 +70,18 @@ def write_comparison(target: Any, comparison: Comparison, view_to_world: Floats)
 
 def marks_of(target: Any) -> dict[str, Any]:
     members = (member for collection in target.users_collection for member in collection.objects)
-    return {member[TAG]: member for member in members if member.parent == target and TAG in member}
+    return {mark[TAG]: mark for mark in members if mark.parent == target and TAG in mark and is_local(mark)}
+
+
+def drop_stray_marks(scene: Any) -> None:
+    """Those whose comparison was deleted. One that the user has made selectable is theirs.
+
+    They are unlinked, not freed: this runs in a handler, and the handlers after it may still hold them.
+    """
+    for mark in [item for item in scene.objects if item.hide_select and TAG in item and is_local(item)]:
+        if mark.parent is None or not mark.parent.users_collection:
+            for collection in filter(is_local, mark.users_collection):
+                collection.objects.unlink(mark)
 
 
 def display(target: Any, marks: Collection[str], in_front: bool) -> None:
@@ -93,10 +106,10 @@ def remove_with_marks(target: Any) -> None:
 
 
 def material(name: str, colour: Colour) -> Any:
-    found: Any = next((item for item in bpy.data.materials if item.get(TAG) == name), None)
+    found: Any = next((item for item in bpy.data.materials if item.get(TAG) == name and is_local(item)), None)
     if found is None:
         found = bpy.data.materials.new(f"MSDA {name}")
-        found[TAG], found.diffuse_color, found.roughness = name, linear(colour), 0.8
+        found[TAG], found.diffuse_color, found.roughness = name, linear(colour), ROUGHNESS
         for node in found.node_tree.nodes if found.node_tree else ():  # from Blender 5, renders use nodes
             if node.type == "BSDF_PRINCIPLED":
                 node.inputs[0].default_value = linear(colour)

@@ -16,6 +16,7 @@ from msda_core.scoring.scores import Score, score
 from .grades import grade_numbers
 
 GRID_LINES = 5  # each way across a mirror plane
+GRID_OVERHANG = 1.15  # so that the plane shows all round the shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,7 @@ def _grid(plane: Sequence[float], points: Floats) -> Floats:
     centre = shadows.mean(0)
     along = unit(shadows[lengths(shadows - centre).argmax()] - centre)
     axes = np.stack([along, np.cross(unit(normal), along)])
-    spans = 1.15 * (shadows - centre) @ axes.T
+    spans = GRID_OVERHANG * (shadows - centre) @ axes.T
     u, v = np.linspace(spans.min(0), spans.max(0), GRID_LINES).T
     lines = [[(a, v[0]), (a, v[-1])] for a in u] + [[(u[0], b), (u[-1], b)] for b in v]
     return centre + np.array(lines) @ axes

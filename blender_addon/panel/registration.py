@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from .actions import live
+from .actions import live, tidying
 from .display import export, generate, overlay, recover, view
 from .operators import export as export_operators
 from .operators import generate as generate_operators
@@ -16,9 +16,14 @@ from .state import objects, preferences, scene
 
 _STATE = (preferences, objects, scene)
 _OPERATORS = (generate_operators, recipe_operators, view_operators, recover_operators, export_operators)
-_PANELS = (generate, view, recover, export)
+_PANELS = (generate, view, export, recover)  # Recover grows with its results, so nothing stands below it
 CLASSES: list[Any] = [item for module in (*_STATE, *_OPERATORS, *_PANELS) for item in module.CLASSES]
-CHANGES: tuple[Any, ...] = (bpy.app.handlers.depsgraph_update_post, bpy.app.handlers.frame_change_post)
+HANDLERS: tuple[Any, ...] = (
+    (bpy.app.handlers.depsgraph_update_post, tidying.after_update),
+    (bpy.app.handlers.load_post, tidying.after_load),
+    (bpy.app.handlers.depsgraph_update_post, live.on_change),
+    (bpy.app.handlers.frame_change_post, live.on_change),
+)
 
 _types: Any = bpy.types
 _drawers: list[Any] = []
@@ -29,8 +34,8 @@ def register() -> None:
         bpy.utils.register_class(item)
     _types.Object.msda = bpy.props.PointerProperty(type=objects.MSDA_object)
     _types.Scene.msda = bpy.props.PointerProperty(type=scene.MSDA_scene)
-    for handlers in CHANGES:
-        handlers.append(live.on_change)
+    for handlers, handler in HANDLERS:
+        handlers.append(handler)
     for draw, stage in ((overlay.draw_in_space, "POST_VIEW"), (overlay.draw_on_screen, "POST_PIXEL")):
         _drawers.append(_types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
 
@@ -40,8 +45,8 @@ def unregister() -> None:
     live.cancel_request()
     while _drawers:
         _types.SpaceView3D.draw_handler_remove(_drawers.pop(), "WINDOW")
-    for handlers in CHANGES:
-        handlers.remove(live.on_change)
+    for handlers, handler in HANDLERS:
+        handlers.remove(handler)
     del _types.Scene.msda, _types.Object.msda
     for item in reversed(CLASSES):
         bpy.utils.unregister_class(item)

@@ -1,5 +1,8 @@
 """Results and measures in plain words."""
 
+import re
+from collections.abc import Callable
+
 from msda_core.options import MODELS
 
 from ..comparison.grades import GRADES, grade_numbers
@@ -17,6 +20,21 @@ def model_title(name: str) -> str:
 def sentence(text: str) -> str:
     """Messages may open with a name, whose letter case must stay."""
     return text[:1].upper() + text[1:] if text.partition(" ")[0].isalpha() else text
+
+
+def wrapped(text: str, fits: Callable[[str], bool]) -> list[str]:
+    """A name or path that is longer than a line is broken after a separator, or else between two letters."""
+    lines = [""]
+    for word in text.split():
+        parts = [word] if fits(word) else re.findall(r"[^\W_]+[\W_]*|[\W_]+", word)
+        pieces = [piece for part in parts for piece in ([part] if fits(part) else part)]
+        for number, piece in enumerate(pieces):
+            longer = f"{lines[-1]}{'' if number else ' '}{piece}".lstrip()
+            if fits(longer) or not lines[-1]:
+                lines[-1] = longer
+            else:
+                lines.append(piece)
+    return lines
 
 
 def counted(number: int, one: str, many: str = "") -> str:

@@ -20,7 +20,14 @@ from msda_core.geometry.vectors import AFTER_NEXT, cross, dot, lengths, unit
 from ..meshes.conversion import bvh_tree
 
 TOLERANCE = 1e-5  # of the solid's radius, and about a hundred times the rounding in the BVH
-SHORTEST_PIECE = 10  # tolerances
+SINGLE_PRECISION = 2e-7  # of a coordinate: about two steps of the numbers that Blender stores
+SHORTEST_PIECE = 10  # tolerances; the ray from a shorter piece could fall on either side of its cuts
+SHORTEST_SHARE = 0.01  # of an edge, which caps that length, so that a tiny edge keeps its pieces
+SHARPEST_CORNER = 1e-3  # 1 + the cosine between two walls; it bounds how far a sliver's tip grows
+# A needless cut does no harm and a missed one does, so crossings are taken generously: this share beyond
+# a contour's ends, and this many tolerances in front of it.
+CONTOUR_OVERHANG, CONTOUR_SLACK = 1e-3, 10
+TINY = 1e-300  # keeps a length of zero from dividing
 
 
 class Occluder:
@@ -30,10 +37,12 @@ class Occluder:
         self.solid = solid
         self._points = (solid.vertices - solid.centre) / solid.radius
         # Blender stores single precision, so a mesh far from its own origin is that much rougher.
-        self._tolerance = max(TOLERANCE, 2e-7 * float(np.abs(solid.vertices).max()) / solid.radius)
+        self._tolerance = max(
+            TOLERANCE, SINGLE_PRECISION * float(np.abs(solid.vertices).max()) / solid.radius
+        )
         self._planes = Planes.of(self._points[solid.triangles])
         self._spans = self._points[solid.edges[:, 1]] - self._points[solid.edges[:, 0]]
-        self._shortest = np.minimum(0.01, SHORTEST_PIECE * self._tolerance / (lengths(self._spans) + 1e-300))
+        self._shortest = shortest_shares(lengths(self._spans), self._tolerance)
 
     def look(
         self, camera: SceneCamera, to_world: Floats, see_through: bool = False, centre: Floats | None = None
@@ -129,7 +138,7 @@ class Occluder:
     def _tree(self) -> BVHTree:
         """Over triangles grown by the tolerance, so that no ray slips between two or just past a corner."""
         after, before = self._planes.walls, self._planes.walls.take(AFTER_NEXT, 1)
-        outward = -(after + before) / np.maximum(1 + dot(after, before), 1e-3)[..., None]
+        outward = -(after + before) / np.maximum(1 + dot(after, before), SHARPEST_CORNER)[..., None]
         corners = self._points[self.solid.triangles] + self._tolerance * outward
         return bvh_tree(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3))
 
@@ -144,10 +153,9 @@ class Occluder:
         facing = eyes[:, :3] @ self._planes.normals.T > eyes[:, 3:] * self._planes.offsets
         folds = facing.repeat(3, 1) & ~facing[:, opposite // 3]
         views, contours = np.nonzero(folds | (opposite < 0))
-        flat = (
-            np.concatenate([rays[..., :2], depths[..., None]], axis=2) / rays[..., 2:]
-        )  # lines stay straight
-        slack = self._tolerance * np.ptp(flat, axis=1).max()
+        # In this space, lines stay straight.
+        flat = np.concatenate([rays[..., :2], depths[..., None]], axis=2) / rays[..., 2:]
+        slack = CONTOUR_SLACK * self._tolerance * np.ptp(flat, axis=1).max()
         cuts = []
         for block in row_blocks(len(views), 3 * len(edges)):
             view, ends = views[block], sides[contours[block]]
@@ -162,8 +170,9 @@ class Occluder:
             c, d = flat[view, ends[row, 0]], flat[view, ends[row, 1]]
             near, far = (1 - share) * rays[view, edges[edge, 0], 2], share * rays[view, edges[edge, 1], 2]
             crossing, contour = a - c + (far / (near + far))[:, None] * (b - a), d - c
-            along = dot(crossing[:, :2], contour[:, :2]) / (dot(contour[:, :2], contour[:, :2]) + 1e-300)
-            behind = (np.abs(along - 0.5) <= 0.501) & (crossing[:, 2] <= along * contour[:, 2] + 10 * slack)
+            along = dot(crossing[:, :2], contour[:, :2]) / (dot(contour[:, :2], contour[:, :2]) + TINY)
+            within = np.abs(along - 0.5) <= 0.5 + CONTOUR_OVERHANG
+            behind = within & (crossing[:, 2] <= along * contour[:, 2] + slack)
             cuts.append(((view * len(edges) + edge)[behind], share[behind]))
         return cuts
 
@@ -202,6 +211,11 @@ class Occluder:
             places = probes[ray] - (heights[ahead] / rates[ahead])[:, None] * toward[ray]
             hidden[ray] = (planes.insets(places, ahead) >= -self._tolerance).any()
         return hidden
+
+
+def shortest_shares(edge_lengths: Floats, tolerance: float) -> Floats:
+    """For each edge, the share of it below which a piece does not count."""
+    return np.minimum(SHORTEST_SHARE, SHORTEST_PIECE * tolerance / (edge_lengths + TINY))
 
 
 def _joined(keys: Indices, shares: Floats, seen: Mask) -> tuple[Indices, Floats]:

@@ -1,4 +1,8 @@
+import faulthandler
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -9,9 +13,31 @@ import pytest
 import blender_addon
 from blender_addon.panel.actions import recovering, stage
 
+# A crashed process can write to one place only, so another copies its trace to the log and to a file.
+KEEPER = """
+import pathlib, sys
+if trace := sys.stdin.buffer.read():
+    path = pathlib.Path(sys.argv[1])
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(trace)
+    sys.stderr.buffer.write(trace + f"This trace is kept in {path}\\n".encode())
+"""
+
+
+@pytest.fixture(scope="session")
+def kept_crash_trace(pytestconfig):
+    """The bpy module, unlike the program, writes no crash file."""
+    path = pytestconfig.rootpath / "out" / "crashes" / f"pytest-{os.getpid()}.txt"
+    with pytestconfig.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
+        keeper = subprocess.Popen([sys.executable, "-I", "-c", KEEPER, path], stdin=subprocess.PIPE)
+    with keeper:
+        faulthandler.enable(keeper.stdin)
+        yield
+        faulthandler.enable(sys.__stderr__)
+
 
 @pytest.fixture
-def addon(tmp_path, monkeypatch):
+def addon(tmp_path, monkeypatch, kept_crash_trace):
     """Blender's default scene with the add-on enabled, in a home folder of its own."""
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path))

@@ -1,7 +1,11 @@
 """The faults that users of add-ons meet most."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import bpy
 import pytest
@@ -95,6 +99,18 @@ def test_undo_and_redo_after_every_operator(addon, tmp_path, live):
         assert addon.snapshot() == expected
 
 
+def test_a_crash_leaves_its_trace_in_the_log_and_in_a_file(tmp_path):
+    here = Path(__file__).resolve().parent
+    shutil.copy(here / "conftest.py", tmp_path)
+    (tmp_path / "test_it.py").write_text("import os\ndef test_that_crashes(addon): os.abort()\n")
+    command = [sys.executable, "-m", "pytest", "--rootdir", tmp_path, "--basetemp", tmp_path / "scratch"]
+    env = os.environ | {"PYTHONPATH": str(here.parents[1])}
+    run = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=120)
+    (kept,) = tmp_path.glob("out/crashes/*.txt")
+    assert "in test_that_crashes" in kept.read_text()
+    assert kept.read_text() in run.stderr
+
+
 def test_undo_during_live_brings_back_the_matching_comparison(addon):
     bpy.ops.msda.generate()
     addon.settings.live = True
@@ -136,7 +152,7 @@ def test_disabling_leaves_nothing_and_enabling_finds_everything(addon):
     addon.settings.live = True
     blender_addon.unregister()
     try:
-        assert not any(registration.CHANGES)
+        assert not any(handler in handlers for handlers, handler in registration.HANDLERS)
         assert not [name for name in dir(bpy.types) if name.startswith("MSDA")]
         bpy.data.objects["novel-0000"].rotation_euler.x += 0.3
         bpy.context.view_layer.update()
@@ -216,7 +232,7 @@ def test_a_million_vertices_are_refused_unread(addon, monkeypatch, mode):
     bpy.data.meshes["Cube"].vertices.add(999_992)
     bpy.data.meshes["Cube"].update()
     bpy.ops.object.mode_set(mode=mode)
-    monkeypatch.delattr("blender_addon.panel.actions.reading.solid_from_mesh")
+    monkeypatch.delattr("blender_addon.panel.actions.reading.solid_from_bmesh")
     for operator in (bpy.ops.msda.recover, bpy.ops.msda.export, bpy.ops.msda.randomize):
         with pytest.raises(RuntimeError, match=r"1,000,000 vertices, and the limit is .*Decimate"):
             operator()

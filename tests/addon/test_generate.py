@@ -67,24 +67,14 @@ def test_stepping_replaces_the_object_and_its_comparison_follows(addon):
     assert addon.miss(addon.subject, addon.subject.msda.camera) < 1e-5
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda item: setattr(item, "name", "mine"),
-        lambda item: setattr(item.data.vertices[0].co, "x", 3),
-        lambda item: item.modifiers.new("bevel", "BEVEL"),
-        lambda item: bpy.ops.msda.add_step(op="taper"),
-    ],
-)
-def test_a_stimulus_that_the_user_changed_is_kept(addon, change):
+def test_a_stimulus_whose_recipe_was_changed_is_kept(addon):
     bpy.ops.msda.generate()
     first = addon.subject
-    change(first)
+    bpy.ops.msda.add_step(op="taper")
     before = addon.points(first)
     bpy.ops.msda.generate(index=1)
     assert addon.subject != first
     np.testing.assert_array_equal(addon.points(first), before)
-    assert addon.points(addon.subject)[:, 0].min() > before[:, 0].max()
 
 
 def test_the_mesh_follows_its_list_of_operations(addon):

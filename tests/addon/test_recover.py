@@ -219,6 +219,18 @@ def test_a_face_seen_head_on_gets_a_reason_and_no_number(addon):
     assert "same at every vertex" in wording.details(addon.result)[0]
 
 
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("a face could be at any slant", ["a face could", "be at any", "slant"]),
+        ("see pilot_study/version-12 now", ["see pilot_", "study/", "version-12", "now"]),
+        ("形" * 14, ["形" * 12, "形" * 2]),
+    ],
+)
+def test_text_is_wrapped_with_nothing_left_for_blender_to_cut(text, lines):
+    assert wording.wrapped(text, lambda line: len(line) <= 12) == lines
+
+
 def test_our_camera_holds_the_presets_frame_within_the_scenes(addon):
     bpy.ops.msda.generate()
     camera, scene = addon.subject.msda.camera, bpy.context.scene

@@ -15,12 +15,14 @@ from blender_addon.sets.building import build_stimulus
 from blender_addon.shapes.prisms import CUBE_CORNERS, CUBE_FACES, Box
 from blender_addon.shapes.recipes import build_solid
 from blender_addon.viewing.cameras import preset_camera, read_camera, write_camera
+from blender_addon.viewing.covering import covered
 from blender_addon.viewing.visibility import Occluder
 from msda_core.errors import MsdaError
 from msda_core.geometry.projected_solid import drawing_of
 from msda_core.geometry.rotations import euler_angles, random_rotation, rotation_matrix
 
 PROJECTIONS = ["perspective", "orthographic"]
+NO_TRIANGLES = np.empty((0, 3, 3))
 
 
 def camera(projection="perspective", radius=3.5, **settings):
@@ -37,9 +39,9 @@ def solid_of(points, faces):
         return solid_from_bmesh(mesh, merge_coplanar=False)
 
 
-def brute_force(projected, points):
+def brute_force(projected, points, others):
     """Solves every ray against every triangle. Returns who is hidden, and who is too near a rim to say."""
-    a, b, c = projected.points[projected.solid.triangles].transpose(1, 0, 2)
+    a, b, c = np.concatenate([projected.points[projected.solid.triangles], others]).transpose(1, 0, 2)
     rays = (0, 0, projected.distance) - points if projected.camera.perspective else 0 * points + (0, 0, 10)
     systems = np.stack(np.broadcast_arrays(b - a, c - a, -rays[:, None]), axis=-1)
     usable = np.abs(np.linalg.det(systems)) > 1e-12
@@ -50,14 +52,14 @@ def brute_force(projected, points):
     return hidden, ~hidden & (usable & (inset > -5e-4) & (t > 1e-7)).any(1)
 
 
-def assert_agrees(projected):
-    hidden, unsure = brute_force(projected, projected.points)
+def assert_agrees(projected, others=NO_TRIANGLES):
+    hidden, unsure = brute_force(projected, projected.points, others)
     assert (projected.visible != hidden)[~unsure].all()
     shares = np.linspace(0.013, 0.987, 15)
     ends = projected.points[projected.solid.edges]
     samples = ends[:, :1] + shares[:, None] * (ends[:, 1:] - ends[:, :1])
     hidden, unsure = (
-        flags.reshape(-1, len(shares)) for flags in brute_force(projected, samples.reshape(-1, 3))
+        flags.reshape(-1, len(shares)) for flags in brute_force(projected, samples.reshape(-1, 3), others)
     )
     seen = np.zeros_like(hidden)
     for edge, (start, end) in zip(projected.stretch_edges, projected.stretch_shares, strict=True):
@@ -84,6 +86,44 @@ def test_concave_and_non_manifold_meshes_match_brute_force(name, index, projecti
 def test_triangles_that_pierce_each_other_match_brute_force(seed, projection):
     points = np.random.default_rng(seed).uniform(-1, 1, (18, 3))
     assert_agrees(look(solid_of(points, np.arange(18).reshape(6, 3).tolist()), projection))
+
+
+@given(st.integers(0, 10**6), st.sampled_from(PROJECTIONS))
+def test_other_objects_hide_as_brute_force_says(seed, projection):
+    random = np.random.default_rng(seed)
+    others = random.uniform(-2, 2, (6, 1, 3)) + random.uniform(-1.5, 1.5, (6, 3, 3))
+    solid = build_stimulus(load_preset("novel"), 0, 1).solid
+    alone = look(solid, projection, random_rotation(Random(seed)))
+    projected, to_view = covered(alone, others), look(solid, projection).object_to_view
+    assert_agrees(projected, others @ to_view[:3, :3].T + to_view[:3, 3])
+    ends = projected.points[projected.solid.edges[projected.stretch_edges]]
+    points = ends[:, :1] + projected.stretch_shares[..., None] * (ends[:, 1:] - ends[:, :1])
+    shrink = 1 - points[..., 2:] / projected.distance if projection == "perspective" else 1
+    assert projected.stretches * shrink == pytest.approx(points[..., :2])
+
+
+@pytest.mark.parametrize("projection", PROJECTIONS)
+def test_a_copy_in_the_same_place_hides_nothing(projection):
+    for index in range(12):
+        solid = build_stimulus(load_preset("novel"), 0, index).solid
+        turn = rotation_matrix(random_rotation(Random(index)))
+        (alone,) = Occluder(solid).look(camera(projection), turn[None])
+        assert covered(alone, (solid.vertices @ turn[:3, :3].T)[solid.triangles].astype(np.float32)) is alone
+
+
+@pytest.mark.parametrize("projection", PROJECTIONS)
+@pytest.mark.parametrize(("y", "vertices"), [(-12, 4), (-10.5, 4), (-9.5, 0)])
+def test_a_wall_that_the_camera_clips_hides_nothing(projection, y, vertices):
+    clipping = replace(camera(projection, distance=11), clip=(1, 100))
+    (alone,) = Occluder(build_solid([Box()])).look(clipping, np.eye(4)[None])
+    wall = np.array([[(-50, y, -50), (50, y, -50), (0, y, 50)]])
+    assert covered(alone, wall).visible.sum() == vertices
+
+
+def test_too_many_faces_in_front_are_refused(monkeypatch):
+    monkeypatch.setattr("blender_addon.viewing.covering.MAX_PAIRS", 100)
+    with pytest.raises(MsdaError, match="20 faces stand in the line of sight"):
+        covered(look(build_solid([Box()])), np.zeros((20, 3, 3)))
 
 
 @pytest.mark.parametrize("projection", PROJECTIONS)

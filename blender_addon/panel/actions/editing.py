@@ -15,8 +15,8 @@ from .recovering import follow
 def edit(context: Any, item: Any, operation: Operation) -> None:
     """Along the object's own axes. It is tried on a copy first, so a refusal changes nothing."""
     mesh = item.data
-    if not mesh.is_editable or mesh.shape_keys:
-        raise MsdaError(f"the mesh of {item.name} is linked from another file, or has shape keys")
+    if mesh.shape_keys:
+        raise MsdaError(f"the mesh of {item.name} has shape keys, which the edit would spoil")
     pivot = tuple(item.matrix_world.inverted_safe() @ context.scene.cursor.location)
     if mesh.is_editmode:
         check_size(len(bmesh.from_edit_mesh(mesh).verts))

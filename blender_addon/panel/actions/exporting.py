@@ -24,7 +24,7 @@ from .generating import chosen_preset, view_name
 from .looking import look_at_mesh, sees_through
 from .paths import resolved
 from .reading import SceneShape, preset_of, shape_of
-from .recipe import is_hand_edited, operations_of
+from .recipe import operations_of
 from .recovering import BY_PRIORS, backend, chosen_model
 from .stage import DRAWING, STIMULUS, role, subject
 
@@ -96,8 +96,12 @@ def _object_job(context: Any, item: Any) -> Job:
             stimulus = replace(stimulus, solid=stimulus.solid.fitted(preset.radius[1]), seed=settings.seed)
         return Job(preset, Path(stimulus.id), stimulus.seed, stimulus=stimulus)
     look = look_at_mesh(context, item)
-    if not look.projected.visible.any():
-        raise MsdaError("no vertex of the object is in the camera's frame")
+    if look.hidden_by:
+        raise MsdaError(
+            f"part of {item.name} is hidden behind {look.hidden_by}, and an export holds one object alone: "
+            "hide or move what is in front, or join it to the object"
+        )
+    look.check_in_sight()
     name = (uses_own_camera(context, item) and view_name(context, item)) or "view"
     poses = (Pose(name, look.to_world),)
     return Job(preset, Path(f"{stimulus.id}-{name}"), stimulus.seed, (), stimulus, look.camera, poses)
@@ -110,7 +114,7 @@ def _named(item: Any, shape: SceneShape) -> Stimulus:
         return stimulus
     state = item.msda
     stimulus = replace(stimulus, seed=state.seed)
-    by_recipe = not (is_hand_edited(item) or item.modifiers or state.problem or shape.is_stretched)
+    by_recipe = shape.fingerprints == (state.fingerprint,) and not (state.problem or shape.is_stretched)
     if by_recipe:
         stimulus = replace(stimulus, operations=operations_of(item))
     if by_recipe and not state.recipe_changed:

@@ -12,7 +12,6 @@ import numpy as np
 
 from msda_core.errors import MsdaError
 from msda_core.geometry.rotations import rotation_matrix
-from msda_core.geometry.scene_camera import SceneCamera
 from msda_core.settings import as_table
 
 from ...presets.files import load_preset
@@ -22,13 +21,15 @@ from ...sets.stimulus import Stimulus
 from ...viewing.cameras import preset_camera
 from ...viewing.views import views_of
 from . import recipe
-from .cameras import place_camera
+from .additions import is_as_made
+from .cameras import own_camera, place_camera, planned_camera
 from .paths import resolved
 from .reading import parsed_preset
 from .recovering import comparison_name, comparisons_of, follow
-from .stage import STIMULUS, in_scene, members, new_subject, own_collection, role, subject, work_on
+from .stage import STIMULUS, members, new_subject, own_collection, role, subject, work_on
 
 PRESET_FILE = "file"  # the menu's entry besides the shipped presets
+SAME_VIEW = 1e-4  # between two matrices: above the rounding of Blender's single precision
 
 
 def chosen_preset(settings: Any) -> Preset:
@@ -72,38 +73,30 @@ def show_view(context: Any, item: Any, number: int) -> None:
     state.view = number % len(state.views)
     item.rotation_mode = "XYZ"
     item.rotation_euler = [math.radians(degrees) for degrees in state.views[state.view].rotation]
-    place_camera(context, item, _planned_camera(item))
+    place_camera(context, item)
     context.view_layer.update()
     follow(context, item)
 
 
 def view_name(context: Any, item: Any) -> str | None:
     """Of the preset's view that the object is seen in, or None if it or its camera has been moved."""
-    if role(item) != STIMULUS or not in_scene(item.msda.camera, context.scene):
+    if role(item) != STIMULUS:
         return None
     view = item.msda.views[item.msda.view]
-    wanted = _planned_camera(item).from_world @ rotation_matrix(tuple(view.rotation))
-    found = item.msda.camera.matrix_world.inverted_safe() @ item.matrix_world
-    return view.name if np.allclose(found, wanted, 1e-4, 1e-4) else None
+    wanted = planned_camera(item).from_world @ rotation_matrix(tuple(view.rotation))
+    try:
+        found = own_camera(context, item).from_world @ np.array(item.matrix_world)
+    except MsdaError:
+        return None
+    return view.name if np.allclose(found, wanted, SAME_VIEW, SAME_VIEW) else None
 
 
 def replaceable(context: Any) -> Any:
-    """The stimulus, if any, of which nothing is lost when another takes its place."""
-    ours = [item for item in members(context.scene) if role(item) == STIMULUS and _is_untouched(item)]
+    """A stimulus of which nothing is lost when another takes its place. The subject comes first."""
+    ours = [item for item in members(context.scene) if role(item) == STIMULUS]
     current = subject(context)
-    return current if current in ours else next(reversed(ours), None)
-
-
-def _is_untouched(item: Any) -> bool:
-    state = item.msda
-    additions = item.modifiers, item.constraints, item.parent, item.animation_data, item.data.materials
-    changed = state.recipe_changed or any(additions) or item.data.users > 1 or item.scale[:] != (1, 1, 1)
-    return item.name == state.given_name and not changed and not recipe.is_hand_edited(item)
-
-
-def _planned_camera(item: Any) -> SceneCamera:
-    preset = parsed_preset(item.msda.preset)
-    return preset_camera(preset.camera, preset.images, item.msda.set_radius)
+    ours.sort(key=lambda item: item == current)
+    return next((item for item in reversed(ours) if not item.msda.recipe_changed and is_as_made(item)), None)
 
 
 def _chosen_text(settings: Any) -> str:

@@ -11,19 +11,14 @@ import numpy as np
 from msda_core.drawing import Drawing
 from msda_core.errors import DrawingError, MsdaError
 from msda_core.geometry.graphs import distinct_edges
-from msda_core.geometry.rotations import rotation_matrix
-from msda_core.geometry.scene_camera import SceneCamera
 from msda_core.io.reading import Unreadable, stream_drawings
 
-from .cameras import place_camera
+from .additions import is_as_made
+from .cameras import DRAWING_RADIUS, drawing_scale, place_camera
 from .looking import DrawingLook
-from .reading import fingerprint
-from .recipe import is_hand_edited
+from .reading import fingerprint, parsed_drawing
 from .recovering import ModelSelection, recover_subject, recovered
-from .stage import DRAWING, members, new_subject, role, work_on
-
-RADIUS = 1.7  # on the stage, whatever the file's units
-DISTANCE = 11.0  # of an orthographic drawing's camera
+from .stage import DRAWING, members, new_subject, own_collection, role, work_on
 
 
 def import_drawing(context: Any, path: Path, number: int, choice: ModelSelection) -> Any:
@@ -34,9 +29,10 @@ def import_drawing(context: Any, path: Path, number: int, choice: ModelSelection
         points = drawing.points(drawing.true_z())
     except DrawingError:
         points = drawing.points(np.zeros(len(drawing.vertices)))
+    own_collection(context)
     name = drawing.id or path.stem
     item = next(filter(_is_untouched, members(context.scene)), None) or new_subject(
-        context, name, DRAWING, RADIUS
+        context, name, DRAWING, DRAWING_RADIUS
     )
     item.name = item.data.name = name
     item.data.clear_geometry()
@@ -45,15 +41,9 @@ def import_drawing(context: Any, path: Path, number: int, choice: ModelSelection
     state.given_name, state.fingerprint = item.name, fingerprint(item.data)
     state.drawing, state.file, state.number = json.dumps(drawing.to_json()), str(path), number
 
-    scale = RADIUS / np.linalg.norm(drawing.vertices, axis=1).max()
-    item.rotation_euler, item.scale = (math.pi / 2, 0, 0), (scale,) * 3
-    distance = DISTANCE if drawing.distance is None else drawing.distance * scale
-    to_world = rotation_matrix((90, 0, 0))
-    to_world[1, 3] = -distance
-    half = 1.1 * RADIUS / (1 if drawing.distance is None else distance)
-    place_camera(
-        context, item, SceneCamera(to_world, bool(drawing.distance), (-half, half, -half, half), 1, 1)
-    )
+    item.rotation_mode, item.rotation_euler = "XYZ", (math.pi / 2, 0, 0)
+    item.scale = (drawing_scale(drawing),) * 3
+    place_camera(context, item)
     work_on(context, item)
     recover_subject(context, item, choice)
     return item
@@ -69,4 +59,4 @@ def _read(path: Path, number: int) -> Drawing:
 
 
 def _is_untouched(item: Any) -> bool:
-    return role(item) == DRAWING and item.name == item.msda.given_name and not is_hand_edited(item)
+    return role(item) == DRAWING and is_as_made(item, drawing_scale(parsed_drawing(item.msda.drawing)))

@@ -6,22 +6,26 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import bpy
+
 from msda_core.errors import MsdaError
 from msda_core.geometry.solid import Solid
 from msda_core.io.files import check_replaceable
 
-from ...meshes.conversion import MAX_MESH_VERTICES, write_solid
+from ...comparison.libraries import foreign_reason
+from ...meshes.conversion import write_solid
 from ...presets.files import save_preset
 from ...presets.schema import Blocks, Family, Foils, Preset, Select, plain_name
 from ...sets.building import build_stimulus
 from ...sets.stimulus import Stimulus
 from ...shapes.operation import Operation
 from ...shapes.recipes import OPERATIONS, Step, as_step, build_solid
-from ..fields import read_settings, write_settings
+from ..fields import as_typed, read_settings, write_settings
+from .additions import mesh_additions
 from .reading import fingerprint, parsed_preset
 from .recovering import follow
 
-VARIATIONS = 20
+VARIATIONS = 20  # objects in a preset that is saved with Vary: enough to see its range, and quick to export
 
 _filling: list[bool] = []  # not empty while we set the properties, whose callbacks must then rest
 
@@ -50,10 +54,12 @@ def operations_of(item: Any) -> tuple[Operation, ...]:
     return tuple(read_settings(getattr(step, step.op), OPERATIONS[step.op]) for step in steps)
 
 
-def is_hand_edited(item: Any) -> bool:
-    if item.mode != "OBJECT" or len(item.data.vertices) > MAX_MESH_VERTICES:
-        return True
-    return fingerprint(item.data) != item.msda.fingerprint
+def why_frozen(item: Any) -> str | None:
+    """Why the mesh cannot follow a change of its recipe, if it cannot."""
+    if reason := foreign_reason(item):
+        return reason
+    addition = next(mesh_additions(item), None)
+    return addition and f"the mesh has {addition}, so it does not follow its recipe"
 
 
 def add_step(context: Any, item: Any, op: str) -> None:
@@ -81,18 +87,26 @@ def move_step(context: Any, item: Any, by: int) -> None:
 
 
 def on_step_change(group: Any, context: Any) -> None:
-    if not _filling and not is_hand_edited(group.id_data):
-        rebuild(context, group.id_data)
+    if _filling:
+        return
+    item = group.id_data
+    if reason := why_frozen(item):  # only a script gets here, and the recipe no longer gives the mesh
+        item.msda.problem = reason
+    else:
+        rebuild(context, item)
 
 
 def rebuild(context: Any, item: Any) -> None:
     """A recipe in the midst of editing may give nothing. Then the mesh stays, and `problem` says why."""
     item.msda.recipe_changed = True
     try:
-        _write_mesh(item, _built(item))
+        solid = _built(item)
     except MsdaError as error:
         item.msda.problem = str(error)
         return
+    if any(mesh_additions(item)):  # the user has pressed Rebuild
+        _renew_mesh(item)
+    _write_mesh(item, solid)
     context.view_layer.update()
     follow(context, item)
 
@@ -108,7 +122,7 @@ def save(item: Any, path: Path, vary: bool, overwrite: bool) -> Preset:
         steps = tuple(Step(s.op, {k: v for k, v in s.values.items() if k != "seed"}) for s in steps)
     # The batch script redraws faulty solids unless they are raw, and one object has no other draw.
     raw = source.raw or (not vary and Stimulus(name, _built(item)).fault is not None)
-    radius = float(f"{item.msda.radius:.7g}")
+    radius = as_typed(item.msda.radius)
     preset = replace(
         source,
         name=name,
@@ -139,6 +153,17 @@ def _append(state: Any, operation: Operation) -> None:
         step = state.steps.add()
         step.op = operation.name
         write_settings(getattr(step, operation.name), operation)
+
+
+def _renew_mesh(item: Any) -> None:
+    """Only the materials carry over. Another object that uses the old mesh keeps it."""
+    old, name = item.data, item.data.name
+    item.data = bpy.data.meshes.new(name)
+    for material in old.materials:
+        item.data.materials.append(material)
+    if not old.users:
+        bpy.data.meshes.remove(old)
+        item.data.name = name
 
 
 def _write_mesh(item: Any, solid: Solid) -> None:

@@ -15,6 +15,7 @@ from msda_core.errors import MsdaError
 from msda_core.recovery import Recovery
 
 from ...comparison import objects
+from ...comparison.libraries import check_local
 from ...comparison.shape import Comparison, compare
 from .looking import Look, look_at, look_key
 from .paths import resolved
@@ -22,7 +23,7 @@ from .stage import COMPARISON, give_role, members, own_collection, role
 
 ADDON = __name__.rpartition(".panel.")[0]
 BY_PRIORS, FROM_FILE = "priors", "file"  # the menu's entries besides the shipped models
-GAP = 1.3  # from one shape to the next beside it, in widths
+GAP = 1.3  # from one shape to the next beside it, in widths, which leaves room for their marks
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,7 @@ def comparisons_of(scene: Any, item: Any) -> dict[str, Any]:
 def recover_subject(context: Any, item: Any, choice: ModelSelection) -> Any:
     """Makes or updates the comparison, and returns it. If it raises, nothing has changed."""
     start, scene = time.perf_counter(), context.scene
+    check_local(scene)
     look = look_at(context, item)
     target = comparisons_of(scene, item).get(choice.name)
     if target is not None and target.mode != "OBJECT":
@@ -172,8 +174,6 @@ def remove(scene: Any, item: Any, name: str) -> None:
 
 def recovered(context: Any, look: Look, choice: ModelSelection) -> tuple[Comparison, ComparisonSummary]:
     drawing, library, model = look.drawing, backend(context), None if choice.priors else choice.model
-    if not len(drawing.vertices):
-        raise MsdaError("no vertex of the object is in the camera's frame")
     try:
         recovery = msda_core.recover(drawing, model, priors=choice.priors, backend=library)
         faces = look.faces(drawing)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from . import viewport
-from .cameras import camera_for, uses_own_camera
+from .cameras import camera_for, uses_own_camera, uses_viewport
 from .recovering import comparisons_of
 
 
@@ -16,7 +16,7 @@ def look_from(context: Any, item: Any, side: str) -> None:
     if (window := viewport.main_viewport(context)) is None:
         return
     items = _with_comparisons(context, item)
-    if context.scene.msda.eye == "VIEWPORT" and side == "CAMERA" and not uses_own_camera(context, item):
+    if side == "CAMERA" and uses_viewport(context, item):
         viewport.frame(window, items)
         return
     camera = camera_for(context, item)

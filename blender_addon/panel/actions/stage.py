@@ -8,6 +8,9 @@ import numpy as np
 from msda_core.array_types import Floats
 from msda_core.errors import MsdaError
 
+from ...comparison.libraries import check_local, is_local
+from .instances import moved
+
 FORMAT = 1  # of the state that our objects carry
 STIMULUS, DRAWING, COMPARISON, CAMERA = "STIMULUS", "DRAWING", "COMPARISON", "CAMERA"
 ROOM = 3.5  # radii, from what is already in the scene to the middle of a new object
@@ -24,7 +27,9 @@ def give_role(item: Any, name: str) -> None:
 
 def in_scene(item: Any, scene: Any) -> bool:
     """A deleted object lives on in the file for as long as a property points to it."""
-    return item is not None and scene.objects.get(item.name) == item
+    if item is None or (namesake := scene.objects.get(item.name)) is None:
+        return False
+    return namesake == item or item in scene.objects.values()  # a linked object can share a local one's name
 
 
 def subject(context: Any) -> Any:
@@ -37,8 +42,13 @@ def subject(context: Any) -> Any:
 
 
 def members(scene: Any) -> list[Any]:
+    """The objects that we may change: those in our collection that belong to this file."""
+    return list(filter(is_local, scene.msda.collection.objects)) if _has_collection(scene) else []
+
+
+def _has_collection(scene: Any) -> bool:
     collection = scene.msda.collection
-    return list(collection.objects) if collection in scene.collection.children_recursive else []
+    return collection in scene.collection.children_recursive and is_local(collection)
 
 
 def leftovers(scene: Any) -> list[Any]:
@@ -49,7 +59,8 @@ def leftovers(scene: Any) -> list[Any]:
 
 def own_collection(context: Any) -> Any:
     scene, settings = context.scene, context.scene.msda
-    if settings.collection not in scene.collection.children_recursive:
+    check_local(scene)
+    if not _has_collection(scene):
         settings.collection = bpy.data.collections.new("MSDA")
         settings.collection.color_tag = "COLOR_05"
         scene.collection.children.link(settings.collection)
@@ -72,17 +83,26 @@ def new_subject(context: Any, name: str, role_name: str, radius: float) -> Any:
     return item
 
 
-def camera_of(context: Any, item: Any) -> Any:
-    """The camera of one of our subjects, which is made if it is missing."""
-    if not in_scene(item.msda.camera, context.scene):
-        item.msda.camera = bpy.data.objects.new("MSDA camera", bpy.data.cameras.new("MSDA camera"))
-        give_role(item.msda.camera, CAMERA)
+def camera_of(scene: Any, item: Any) -> Any:
+    """The subject's own camera, if it has one. A duplicate still points to its original's."""
+    camera = item.msda.camera
+    return camera if in_scene(camera, scene) and camera.msda.source == item else None
+
+
+def ensure_camera(context: Any, item: Any) -> Any:
+    """The subject's own camera, which is made if it has none that we may change."""
+    camera = camera_of(context.scene, item)
+    if camera is None or not is_local(camera):
+        collection = own_collection(context)
+        camera = bpy.data.objects.new("MSDA camera", bpy.data.cameras.new("MSDA camera"))
+        give_role(camera, CAMERA)
+        item.msda.camera = camera
         item.msda.camera.msda.source = item
-        own_collection(context).objects.link(item.msda.camera)
-        item.msda.camera.hide_set(True)  # its outline would lie across the object, seen from its own place
+        collection.objects.link(camera)
+        camera.hide_set(True)  # its outline would lie across the object, seen from its own place
     if context.scene.camera is None:
-        context.scene.camera = item.msda.camera
-    return item.msda.camera
+        context.scene.camera = camera
+    return camera
 
 
 def work_on(context: Any, item: Any) -> None:
@@ -95,5 +115,4 @@ def work_on(context: Any, item: Any) -> None:
 
 def world_corners(item: Any) -> Floats:
     """Of its bounding box, (8, 3)."""
-    matrix = np.array(item.matrix_world)
-    return np.nan_to_num(np.array(item.bound_box) @ matrix[:3, :3].T + matrix[:3, 3])
+    return np.nan_to_num(moved(np.array(item.bound_box), item.matrix_world))

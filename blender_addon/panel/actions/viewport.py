@@ -14,7 +14,9 @@ from .stage import world_corners
 
 # Degrees about the camera's axes. A row would hide itself from right beside it.
 TURNS = {"SIDE": (-12, 55, 0), "ROW": (-25, -35, 0), "ABOVE": (-65, 0, 0)}
-FILL = 0.9  # of the free part of the viewport
+FILL = 0.9  # of the free part of the viewport, which leaves a border for the names
+LEAST_FREE = 0.3  # of its width, so that a very wide sidebar does not shrink the objects to dots
+VIEWPORT_SENSOR = 72  # mm that a viewport's longer side spans, as Blender defines it
 
 
 class Viewport(NamedTuple):
@@ -77,9 +79,9 @@ def frame(viewport: Viewport, items: Sequence[Any]) -> None:
     corners = np.concatenate([world_corners(item) for item in items]) @ axes
     middle = (corners[:, 2].min() + corners[:, 2].max()) / 2
     places, nearness = corners[:, :2], (corners[:, 2:] - middle) * view.is_perspective
-    # The free window at distance 1. A viewport's longer side spans 72 mm of sensor.
+    # The free window at distance 1.
     size = np.array([region.width, region.height]) / max(region.width, region.height)
-    size *= 72 / viewport.area.spaces.active.lens
+    size *= VIEWPORT_SENSOR / viewport.area.spaces.active.lens
     centre, half = size * ((free - 1) / 2, 0), FILL * size * (free, 1) / 2
     low = (places + (centre - half) * nearness).min(0)
     high = (places + (centre + half) * nearness).max(0)
@@ -90,4 +92,4 @@ def frame(viewport: Viewport, items: Sequence[Any]) -> None:
 
 def _free_share(viewport: Viewport) -> float:
     sidebar = next(region for region in viewport.area.regions if region.type == "UI")
-    return max(0.3, 1 - sidebar.width / viewport.region.width)
+    return max(LEAST_FREE, 1 - sidebar.width / viewport.region.width)

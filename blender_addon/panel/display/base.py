@@ -6,10 +6,13 @@ from typing import Any
 import blf
 from bpy.types import Panel
 
-from ..wording import sentence
+from ..wording import sentence, wrapped
 
 QUICK_VERTICES = 600  # above this, measuring at each redraw would make the whole window lag
-MARGIN, ICON = 56, 22  # pixels of the sidebar's width that a line of text cannot use
+# Pixels of the sidebar's width that text cannot use, even in a box. Blender cuts a label that is any wider.
+MARGIN, ICON = 72, 22
+LARGE_ROW, TEXT_ROW = 1.4, 0.8  # in rows: a main button stands out, and lines of text belong together
+DOT_WIDTH = 0.8  # in icons, which keeps a colour close to its words
 
 
 class Tab(Panel):
@@ -31,7 +34,7 @@ class Folded(Tab):
 
 def large(layout: Any) -> Any:
     row = layout.row(align=True)
-    row.scale_y = 1.4
+    row.scale_y = LARGE_ROW
     return row
 
 
@@ -50,7 +53,7 @@ def stepper(
 def swatch(layout: Any, colour: tuple[float, float, float], text: str) -> None:
     row = layout.row(align=True)
     dot = row.row()
-    dot.ui_units_x = 0.8
+    dot.ui_units_x = DOT_WIDTH
     dot.template_node_socket(color=(*colour, 1))
     row.label(text=text, translate=False)
 
@@ -58,16 +61,12 @@ def swatch(layout: Any, colour: tuple[float, float, float], text: str) -> None:
 def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
     """Wraps by itself, as Blender's labels do not. Never translated, since it may hold the user's names."""
     scale = context.preferences.system.ui_scale
-    room = context.region.width - (MARGIN + ICON * (icon != "NONE")) * scale
+    to_view = context.region.view2d.region_to_view  # the sidebar can be zoomed
+    room = to_view(context.region.width, 0)[0] - to_view(0, 0)[0] - (MARGIN + ICON * (icon != "NONE")) * scale
     blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
-    lines: list[str] = []
-    for word in text.split():
-        if lines and blf.dimensions(0, f"{lines[-1]} {word}")[0] <= room:
-            lines[-1] += f" {word}"
-        else:
-            lines.append(word)
+    lines = wrapped(text, lambda line: blf.dimensions(0, line)[0] <= room)
     column = layout.column(align=True)
-    column.scale_y = 0.8
+    column.scale_y = TEXT_ROW
     for number, line in enumerate(lines):
         column.label(text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False)
 

@@ -1,6 +1,5 @@
-"""The Export panel, with importing at its foot."""
+"""The Export panel."""
 
-import math
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,9 +7,8 @@ from typing import Any
 from msda_core.errors import MsdaError
 
 from ..actions.paths import resolved
-from ..actions.stage import DRAWING, role, subject
 from ..operators.export import progress_text, running
-from .base import Folded, Tab, large, paragraph, stepper
+from .base import Folded, Tab, large, paragraph
 
 
 class MSDA_PT_export(Tab):
@@ -18,32 +16,22 @@ class MSDA_PT_export(Tab):
 
     def draw(self, context: Any) -> None:
         settings, form = context.scene.msda, self.form()
-        form.prop(settings, "scope")
-        if settings.scope == "SET":
-            form.prop(settings, "count")
         form.use_property_split = False
-        form.prop(settings, "export_folder", text="")
         if running:
             progress = running[0].progress
             large(form).progress(factor=progress.done / max(progress.total, 1), text=progress_text(progress))
             paragraph(form, context, "Esc stops it.")
-        else:
-            large(form).operator("msda.export", icon="EXPORT")
-            if settings.last_export:
-                text = Path(settings.last_export).name
-                button = form.operator("wm.path_open", text=text, icon="FILE_FOLDER", translate=False)
-                button.filepath = settings.last_export
-        form.operator("msda.import_drawing", text="Import Drawing…", icon="IMPORT")
-        if role(item := subject(context)) == DRAWING:
-            _draw_drawings(form, item.msda)
-
-
-def _draw_drawings(layout: Any, state: Any) -> None:
-    def button(place: Any, icon: str, number: int) -> None:
-        operator = place.operator("msda.import_drawing", text="", icon=icon)
-        operator.filepath, operator.number = state.file, number
-
-    stepper(layout, button, state.number, (1, math.inf)).label(text=f"  Drawing {state.number:,}")
+            return
+        row = large(form)
+        row.prop(settings, "scope", text="")
+        row.operator("msda.export", icon="EXPORT")
+        if settings.scope == "SET":
+            form.prop(settings, "count")
+        form.prop(settings, "export_folder", text="")
+        if settings.last_export:
+            text = Path(settings.last_export).name
+            button = form.operator("wm.path_open", text=text, icon="FILE_FOLDER", translate=False)
+            button.filepath = settings.last_export
 
 
 class MSDA_PT_files(Folded):

@@ -8,15 +8,19 @@ from bpy.types import Menu, UIList
 from msda_core.errors import MsdaError
 from msda_core.settings import settings_of
 
+from ...comparison.libraries import foreign_reason, is_local
 from ...shapes.recipes import OPERATIONS
 from ..actions.generating import PRESET_FILE, chosen_preset
 from ..actions.reading import is_read, shape_of, vertex_count
-from ..actions.recipe import is_hand_edited
+from ..actions.recipe import why_frozen
 from ..actions.stage import DRAWING, STIMULUS, role, subject
 from ..fields import title
 from ..operators.generate import EDITS
-from ..wording import measures
-from .base import QUICK_VERTICES, Folded, Tab, large, paragraph, stepper, warning
+from ..wording import measures, sentence
+from .base import QUICK_VERTICES, TEXT_ROW, Folded, Tab, large, paragraph, stepper, warning
+
+LABEL_SHARE = 0.42  # of a row, which lines the measures up with the fields above them
+RECIPE_ROWS = 6  # enough for most recipes without scrolling
 
 
 class MSDA_PT_generate(Tab):
@@ -24,8 +28,8 @@ class MSDA_PT_generate(Tab):
 
     def draw(self, context: Any) -> None:
         settings, form = context.scene.msda, self.form()
-        if settings.problem:
-            warning(form, context, settings.problem)
+        if problem := foreign_reason(context.scene) or settings.problem:
+            warning(form, context, problem)
         form.prop(settings, "preset")
         if settings.preset == PRESET_FILE:
             form.prop(settings, "preset_file")
@@ -52,8 +56,7 @@ def _draw_choice(layout: Any, settings: Any) -> None:
 
 
 def _draw_measures(layout: Any, context: Any, item: Any) -> None:
-    layout.scale_y = 0.85
-    layout.label(text=item.name, icon="OBJECT_DATA", translate=False)
+    paragraph(layout, context, item.name, "OBJECT_DATA")
     try:
         if (count := vertex_count(context, item)) > QUICK_VERTICES and not is_read(context, item):
             layout.operator("msda.measure", text=f"Measure {count:,} Vertices")
@@ -63,13 +66,14 @@ def _draw_measures(layout: Any, context: Any, item: Any) -> None:
         warning(layout, context, str(error))
         return
     for name, value in measures(stimulus).items():
-        row = layout.split(factor=0.42)
+        row = layout.split(factor=LABEL_SHARE)
+        row.scale_y = TEXT_ROW
         row.label(text=name)
         row.label(text=value)
     if stimulus.fault:
         warning(layout, context, f"Not valid: {stimulus.fault}")
     else:
-        layout.label(text="A valid solid", icon="CHECKMARK")
+        paragraph(layout, context, "A valid solid", "CHECKMARK")
 
 
 class MSDA_MT_objects(Menu):
@@ -99,12 +103,13 @@ class MSDA_PT_recipe(Folded):
         if role(item) != STIMULUS:
             paragraph(form, context, "A generated object's operations can be edited here.")
             return
-        if is_hand_edited(item):
-            paragraph(form, context, "The mesh has its own edits, so it does not follow its recipe.", "INFO")
-            form.operator("msda.rebuild", icon="FILE_REFRESH")
+        if reason := why_frozen(item):
+            paragraph(form, context, f"{sentence(reason)}.", "INFO")
+            if is_local(item):
+                form.operator("msda.rebuild", icon="FILE_REFRESH")
             return
         state, row = item.msda, form.row()
-        row.template_list("MSDA_UL_steps", "", state, "steps", state, "step", rows=6)
+        row.template_list("MSDA_UL_steps", "", state, "steps", state, "step", rows=RECIPE_ROWS)
         buttons = row.column(align=True)
         buttons.operator_menu_enum("msda.add_step", "op", text="", icon="ADD")
         buttons.operator("msda.remove_step", text="", icon="REMOVE")

@@ -15,6 +15,7 @@ from msda_core.errors import MsdaError
 from ...comparison.grades import GRADES, Colour
 from ...comparison.objects import MARKS, marks_of
 from ..actions import live, recovering
+from ..actions.instances import moved
 from ..actions.looking import MeshLook, look_at_mesh
 from ..actions.stage import DRAWING, role, subject
 from ..wording import model_title
@@ -24,7 +25,14 @@ PARTIAL: Colour = (1.0, 0.85, 0.2)
 HIDDEN: Colour = (1.0, 0.35, 0.3)
 WHITE: Colour = (1.0, 1.0, 1.0)
 DASHES = 6  # along a hidden edge, which thus differs in more than colour
-LINE = 17  # pixels from one line of text to the next
+# What is seen is drawn heavier than what is hidden. Lines are in pixels, and dots in the object's size.
+SEEN_WIDTH, HIDDEN_WIDTH = 2.5, 1.2
+SEEN_DOT, HIDDEN_DOT = 0.012, 0.008
+FONT_SIZE, LINE = 12, 17  # pixels, like Blender's own text in the viewport
+SHADOW_BLUR = 3  # the least that Blender offers; it keeps white text readable on a pale face
+NAME_DROP = 1.5  # lines from a shape's lowest point to its name, which leaves half a line free
+LEGEND_INSET = 12  # pixels from the toolbar
+LEGEND_LIFT = 3  # lines, to clear an operator's folded settings
 
 
 def draw_in_space() -> None:
@@ -42,7 +50,7 @@ def draw_in_space() -> None:
 
 def _draw_visibility(context: Any, look: MeshLook) -> None:
     projected, scale = look.projected, context.preferences.system.ui_scale
-    points = projected.solid.vertices @ look.to_world[:3, :3].T + look.to_world[:3, 3]
+    points = moved(projected.solid.vertices, look.to_world)
     ends = points[projected.solid.edges]
 
     def along(edges: Floats, shares: Floats) -> Floats:
@@ -54,16 +62,23 @@ def _draw_visibility(context: Any, look: MeshLook) -> None:
     shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     shader.uniform_float("viewportSize", (context.region.width, context.region.height))
     for lines, colour, width in (
-        (along(ends[~projected.whole], np.linspace(0, 1, 2 * DASHES)), HIDDEN, 1.2),
-        (along(ends[projected.stretch_edges[partial]], projected.stretch_shares[partial]), PARTIAL, 2.5),
-        (ends[projected.whole], SEEN, 2.5),
+        (along(ends[~projected.whole], np.linspace(0, 1, 2 * DASHES)), HIDDEN, HIDDEN_WIDTH),
+        (
+            along(ends[projected.stretch_edges[partial]], projected.stretch_shares[partial]),
+            PARTIAL,
+            SEEN_WIDTH,
+        ),
+        (ends[projected.whole], SEEN, SEEN_WIDTH),
     ):
         shader.uniform_float("lineWidth", width * scale)
         _draw(shader, "LINES", lines.reshape(-1, 3), colour)
     # Squares that face the viewer, since the size of a GPU's points differs between Blender's backends.
     axes = np.array(context.region_data.view_matrix)[:2, :3] * np.ptp(points, axis=0).max()
     square = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)]) @ axes
-    for chosen, colour, size in ((~projected.visible, HIDDEN, 0.008), (projected.visible, SEEN, 0.012)):
+    for chosen, colour, size in (
+        (~projected.visible, HIDDEN, HIDDEN_DOT),
+        (projected.visible, SEEN, SEEN_DOT),
+    ):
         corners = points[chosen, None] + size * square
         _draw(gpu.shader.from_builtin("UNIFORM_COLOR"), "TRIS", corners.reshape(-1, 3), colour)
     gpu.state.blend_set("NONE")
@@ -85,9 +100,9 @@ def draw_on_screen() -> None:
     if not results:
         return
     scale = context.preferences.system.ui_scale
-    blf.size(0, 12 * scale)
+    blf.size(0, FONT_SIZE * scale)
     blf.enable(0, blf.SHADOW)
-    blf.shadow(0, 3, 0, 0, 0, 1)
+    blf.shadow(0, SHADOW_BLUR, 0, 0, 0, 1)
     for name, result in results.items():
         text = model_title(name) + ("" if result.depth_error is None else f": {result.depth_error:.3f}")
         stale = recovering.is_out_of_date(context, targets[name])
@@ -116,13 +131,15 @@ def _draw_name(context: Any, target: Any, text: str) -> None:
     x, y, _, w = np.array(context.region_data.perspective_matrix @ target.matrix_world) @ points.T
     if len(w) and w.min() > 0:
         x, y = (x / w + 1) * context.region.width / 2, (y / w + 1) * context.region.height / 2
-        _write(text, (x.min() + x.max() - blf.dimensions(0, text)[0]) / 2, y.min() - 1.5 * LINE, WHITE)
+        _write(text, (x.min() + x.max() - blf.dimensions(0, text)[0]) / 2, y.min() - NAME_DROP * LINE, WHITE)
 
 
 def _draw_legend(context: Any, rows: list[tuple[Colour | None, str]], scale: float) -> None:
-    left = next(region.width for region in context.area.regions if region.type == "TOOLS") + 12 * scale
+    left = (
+        next(region.width for region in context.area.regions if region.type == "TOOLS") + LEGEND_INSET * scale
+    )
     for number, (colour, text) in enumerate(reversed(rows)):
-        y = (3 + number) * LINE * scale  # above the place of an operator's folded settings
+        y = (LEGEND_LIFT + number) * LINE * scale
         if colour:
             _write("■", left, y, colour)
         _write(text, left + LINE * scale * bool(colour), y, WHITE)

@@ -1,5 +1,6 @@
 """The Recover panel, with the comparison's display under it."""
 
+import math
 from typing import Any
 
 from msda_core.options import PRIORS
@@ -7,10 +8,12 @@ from msda_core.options import PRIORS
 from ...comparison.grades import GRADES, grade_numbers
 from ...comparison.objects import MARKS
 from ..actions import recovering
-from ..actions.stage import leftovers, subject
+from ..actions.stage import DRAWING, leftovers, role, subject
 from ..operators.view import SIDES
 from ..wording import details, headline, model_title, training
-from .base import Folded, Tab, large, paragraph, swatch, warning
+from .base import TEXT_ROW, Folded, Tab, large, paragraph, stepper, swatch, warning
+
+NAME_SHARE = 0.66  # of a row, which leaves the rest for a short switch or a number
 
 
 class MSDA_PT_recover(Tab):
@@ -24,7 +27,7 @@ class MSDA_PT_recover(Tab):
             _draw_priors(form.column(align=True), settings.priors)
         elif settings.model == recovering.FROM_FILE:
             form.prop(settings, "weights_file", text="")
-        row = large(form).split(factor=0.68, align=True)
+        row = large(form).split(factor=NAME_SHARE, align=True)
         row.operator("msda.recover", icon="SHADING_SOLID")
         row.prop(settings, "live", toggle=True)
         targets = recovering.comparisons_of(context.scene, item) if item else {}
@@ -39,11 +42,22 @@ class MSDA_PT_recover(Tab):
         form.operator("msda.recover_all")
         if leftovers(context.scene):
             form.operator("msda.remove_leftovers", icon="TRASH")
+        form.operator("msda.import_drawing", text="Import Drawing…", icon="IMPORT")
+        if role(item) == DRAWING:
+            _draw_drawings(form, item.msda)
+
+
+def _draw_drawings(layout: Any, state: Any) -> None:
+    def button(place: Any, icon: str, number: int) -> None:
+        operator = place.operator("msda.import_drawing", text="", icon=icon)
+        operator.filepath, operator.number = state.file, number
+
+    stepper(layout, button, state.number, (1, math.inf)).label(text=f"  Drawing {state.number:,}")
 
 
 def _draw_priors(layout: Any, priors: Any) -> None:
     for name in PRIORS:
-        row = layout.split(factor=0.65, align=True)
+        row = layout.split(factor=NAME_SHARE, align=True)
         row.prop(priors, f"use_{name}")
         weight = row.row(align=True)
         weight.active = getattr(priors, f"use_{name}")
@@ -81,7 +95,7 @@ class MSDA_PT_display(Folded):
             column.prop(settings, f"show_{name}")
         paragraph(layout, context, "Depth error is 0 if exact, 1 for a flat answer and 2 for a reversed one.")
         column = layout.column(align=True)
-        column.scale_y = 0.85
+        column.scale_y = TEXT_ROW
         for grade in GRADES:
             swatch(column, grade.colour, f"{grade.label}: {grade.words}")
         paragraph(layout, context, "SDA is the spread of the angles between edges. A low one proves nothing.")

@@ -11,7 +11,7 @@ from ..actions.generating import view_name
 from ..actions.looking import look_at_mesh
 from ..actions.reading import vertex_count
 from ..actions.stage import DRAWING, STIMULUS, role, subject
-from .base import QUICK_VERTICES, Tab, paragraph, stepper, swatch, warning
+from .base import QUICK_VERTICES, TEXT_ROW, Tab, paragraph, stepper, swatch, warning
 from .overlay import HIDDEN, PARTIAL, SEEN
 
 
@@ -32,7 +32,7 @@ class MSDA_PT_view(Tab):
         row = layout.row(align=True)
         row.prop(settings, "show_visibility", text="Mark Seen", toggle=True)
         row.prop(settings, "see_through", toggle=True)
-        if item and (settings.show_visibility or vertex_count(context, item) <= QUICK_VERTICES):
+        if item:
             _draw_visibility_counts(layout, context, item)
 
 
@@ -50,17 +50,23 @@ def _draw_views(layout: Any, context: Any, item: Any) -> None:
 
 def _draw_visibility_counts(layout: Any, context: Any, item: Any) -> None:
     try:
-        projected = look_at_mesh(context, item).projected
+        if not context.scene.msda.show_visibility and vertex_count(context, item) > QUICK_VERTICES:
+            return
+        look = look_at_mesh(context, item)
+        projected = look.projected
     except MsdaError as error:
         warning(layout, context, str(error))
         return
     if not projected.in_frame:
         warning(layout, context, "The object runs out of the frame")
+    if look.hidden_by:
+        warning(layout, context, f"Partly hidden behind {look.hidden_by}")
     if not context.scene.msda.show_visibility:
         return
     vertices, edges = int(projected.visible.sum()), int(projected.whole.sum())
     partial = int((~projected.whole[list(set(projected.stretch_edges))]).sum())
     hidden, column = len(projected.whole) - edges - partial, layout.column(align=True)
+    column.scale_y = TEXT_ROW
     for colour, text in (
         (SEEN, f"Seen: {vertices} vertices, {edges} edges"),
         (PARTIAL, f"Partly seen: {partial} edges"),

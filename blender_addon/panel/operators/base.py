@@ -6,6 +6,7 @@ from bpy.types import Operator
 
 from msda_core.errors import MsdaError
 
+from ...comparison.libraries import foreign_reason
 from ..actions.stage import STIMULUS, role, subject
 from ..wording import sentence
 
@@ -14,6 +15,7 @@ class Action(Operator):
     """Subclasses give `act`, and `obstacle` if they cannot always run."""
 
     bl_options = {"UNDO"}  # noqa: RUF012
+    changes_subject = False
 
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
@@ -21,8 +23,11 @@ class Action(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        if reason := cls.obstacle(context):
-            cls.poll_message_set(reason)
+        reason = foreign_reason(context.scene)
+        if cls.changes_subject:
+            reason = reason or foreign_reason(subject(context))
+        if reason := reason or cls.obstacle(context):
+            cls.poll_message_set(sentence(reason))
         return not reason
 
     def act(self, context: Any) -> None:

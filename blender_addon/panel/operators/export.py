@@ -14,6 +14,7 @@ from ..actions.viewport import redraw_sidebars
 from .base import SubjectAction
 
 SLICE = 0.04  # seconds of work before Blender gets its turn
+TICK = 0.001  # seconds between slices, so that Blender does not sit idle
 REDRAW = 0.3  # seconds between updates of the progress bar
 
 
@@ -62,7 +63,7 @@ class MSDA_OT_export(SubjectAction):
             chosen = panel_export(context)
         except (MsdaError, OSError) as error:
             return self.refuse(error)
-        timer = context.window_manager.event_timer_add(0.001, window=context.window)
+        timer = context.window_manager.event_timer_add(TICK, window=context.window)
         running.append(RunningExport(chosen, chosen.steps(), timer, Progress("Starting", 0, 1)))
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}

@@ -56,6 +56,7 @@ class MSDA_OT_measure(SubjectAction):
 
 class Edit(SubjectAction):
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
+    changes_subject = True
     kind: ClassVar[type[Operation]]
 
     @classmethod

@@ -7,6 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ...shapes.recipes import OPERATIONS
 from ..actions import recipe
+from ..actions.additions import is_hand_edited
 from ..actions.paths import resolved
 from ..actions.stage import subject
 from ..fields import path_property, title
@@ -14,11 +15,11 @@ from .base import StimulusAction
 
 
 class RecipeAction(StimulusAction):
+    changes_subject = True
+
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
-        if reason := super().obstacle(context):
-            return reason
-        return "The mesh has edits that its recipe lacks" if recipe.is_hand_edited(subject(context)) else None
+        return super().obstacle(context) or recipe.why_frozen(subject(context))
 
 
 class MSDA_OT_add_step(RecipeAction):
@@ -64,10 +65,11 @@ class MSDA_OT_move_step(RecipeAction):
 
 
 class MSDA_OT_rebuild(StimulusAction):
-    """Make the mesh again from its recipe, which discards your edits of the mesh"""
+    """Make the mesh again from its recipe, which discards its edits, shape keys, paint, UVs and weights"""
 
     bl_idname = "msda.rebuild"
     bl_label = "Rebuild from Recipe"
+    changes_subject = True
 
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
@@ -77,7 +79,7 @@ class MSDA_OT_rebuild(StimulusAction):
         recipe.rebuild(context, subject(context))
 
 
-class MSDA_OT_save_preset(RecipeAction):
+class MSDA_OT_save_preset(StimulusAction):
     """Save the recipe, with its views and camera, as a preset for this panel and for batch_export.py"""
 
     bl_idname = "msda.save_preset"
@@ -90,6 +92,12 @@ class MSDA_OT_save_preset(RecipeAction):
         name="Vary", description="Leave the seeds out, so that the preset gives many objects of this kind"
     )
     overwrite: BoolProperty(name="Replace", description="Replace a file of this name", options={"SKIP_SAVE"})
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        if reason := super().obstacle(context):
+            return reason
+        return "The mesh has edits that its recipe lacks" if is_hand_edited(subject(context)) else None
 
     def invoke(self, context: Any, event: Any) -> Any:
         self.filepath = self.filepath or "my_preset.toml"

@@ -22,6 +22,7 @@ class MSDA_OT_show_view(StimulusAction):
 
     bl_idname = "msda.show_view"
     bl_label = "Show View"
+    changes_subject = True
 
     number: IntProperty(name="View", description="From 0")
 

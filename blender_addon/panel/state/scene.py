@@ -18,8 +18,10 @@ from ...presets.schema import MAX_COUNT
 from ...shapes.operation import MAX_SEED
 from ..actions import generating, recovering, showing, stage
 from ..actions.exporting import NO_IMAGES
-from ..fields import Callback, menu_items, path_property, title
+from ..fields import DRAG_RANGE, Callback, as_typed, menu_items, path_property, title
 from ..wording import model_title
+
+MAX_WEIGHT = 1000  # of a prior; beyond this ratio, the others no longer matter
 
 
 def _with_subject(action: Callable[[Any, Any], object]) -> Callback:
@@ -86,7 +88,7 @@ def _menu(
 class MSDA_priors(PropertyGroup):
     def chosen(self) -> dict[str, float]:
         ticked = (name for name in PRIORS if getattr(self, f"use_{name}"))
-        return {name: float(f"{getattr(self, name):.7g}") for name in ticked}
+        return {name: as_typed(getattr(self, name)) for name in ticked}
 
 
 MSDA_priors.__annotations__ = {
@@ -94,7 +96,13 @@ MSDA_priors.__annotations__ = {
     for name, text in PRIORS.items()
 } | {
     name: FloatProperty(
-        name="Weight", description=text, default=1, min=0.001, max=1000, soft_max=10, update=_recover_if_live
+        name="Weight",
+        description=text,
+        default=1,
+        min=1 / MAX_WEIGHT,
+        max=MAX_WEIGHT,
+        soft_max=DRAG_RANGE,
+        update=_recover_if_live,
     )
     for name, text in PRIORS.items()
 }
