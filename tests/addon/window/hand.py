@@ -3,6 +3,7 @@
 Blender tells no script where a button is, so the hand moves over the sidebar and asks what is under it.
 """
 
+import faulthandler
 import os
 import sys
 import time
@@ -187,6 +188,7 @@ def play(steps, viewport_aa="FXAA"):
             time.sleep(2)
             os._exit(1)
 
+    faulthandler.enable()  # it prints Python's stack, and then lets Blender write its crash file
     preferences = bpy.context.preferences
     preferences.view.show_tooltips = preferences.view.use_save_prompt = False
     preferences.system.viewport_aa = viewport_aa

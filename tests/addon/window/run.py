@@ -20,7 +20,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
 TALL, WIDE = (1300, 1900), (1600, 1000)  # the first has room for every sub-panel at once
-TIME_LIMIT = 900
+SHOWCASE = (1600, 1150)  # room for all three models' results
+TIME_LIMIT = 900  # seconds, after which Blender is taken to hang
 
 
 @contextmanager
@@ -61,6 +62,8 @@ def play(blender, scenario, size, picture_path):
                     options = ["-window", "root", "-crop", crop, "+repage", "-strip"]
                     subprocess.run(["import", *options, path], env=env, check=True)
                     Path(folder, f"{name}.taken").touch()
+        for crash in Path(folder).glob("*.crash.txt"):  # the folder is about to go
+            print(crash.read_text("utf-8", "replace"), flush=True)
         return passed and not faulty and program.returncode == 0
 
 
@@ -75,9 +78,10 @@ def main():
         if not shutil.which(program):
             parser.exit(2, f"error: {program} is not found; it comes with {source}\n")
     if options.screenshot:
-        passed = play(blender, "screenshot", WIDE, lambda name: options.screenshot)
+        passed = play(blender, "screenshot", SHOWCASE, lambda name: options.screenshot)
     else:
-        passed = play(blender, "tour", TALL, lambda name: options.out / f"{name}.png")
+        scenarios = ("tour", TALL), ("small_screen", WIDE)
+        passed = all(play(blender, *run, lambda name: options.out / f"{name}.png") for run in scenarios)
     parser.exit(not passed, "The panel passed.\n" if passed else "The panel FAILED.\n")
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from bl_ext.user_default.msda.panel.actions import live, recovering, stage
+from bl_ext.user_default.msda.panel.actions import live, looking, recovering, stage
 from bl_ext.user_default.msda.panel.operators import export
 from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Vector
 
 sys.path.insert(0, str(Path(__file__).parent))
 import hand
@@ -60,7 +61,7 @@ def first_clicks():
     yield from hand.click("side='SIDE'")
     yield from hand.picture("03-from-side")
     settings().export_folder = str(hand.FOLDER / "exports")
-    yield from hand.click("msda.export()")
+    yield from hand.click("msda.export()", hand.RIGHT)
     yield from hand.until(lambda: settings().last_export)
     assert Path(settings().last_export, "drawings.jsonl").stat().st_size
     for model in "paper", "msda":
@@ -129,7 +130,8 @@ def living():
     for key in "NUMPAD_4", "NUMPAD_8", "NUMPAD_5", "NUMPAD_4", "NUMPAD_5":  # orbit, and switch projection
         yield from hand.press(key)
         yield 0.5
-        assert is_current() and miss() < 0.5
+        yield from hand.until(is_current)
+        assert miss() < 0.5
     yield from hand.choose(".eye", "p")
 
     yield 1.0
@@ -147,7 +149,7 @@ def comparing():
     yield from hand.click("msda.generate()")
     yield from hand.click("msda.recover_all()")
     assert len(comparisons()) == 3
-    yield from hand.unfold("MSDA_PT_display", "msda.recover_all()")
+    yield from hand.unfold("MSDA_PT_display", "msda.import_drawing()")
     yield from hand.click("show_mirrors", 0.3)
     yield from hand.click("side='ABOVE'", hand.RIGHT)
     yield from hand.picture("06-side-by-side")
@@ -159,6 +161,34 @@ def comparing():
     for _ in range(3):
         yield from hand.click(f'model="{list(comparisons())[-1]}"', hand.EDGE)
     yield from hand.choose(".model", "f", hand.RIGHT)
+
+
+def deleting():
+    def marks():
+        return sum(item.type == "CURVE" for item in bpy.context.scene.objects)
+
+    before = marks()
+    for item in bpy.context.scene.objects:
+        item.select_set(item == comparisons()["full"])
+    yield from hand.to_viewport()
+    yield from hand.press("DEL")
+    for redo in False, True, False:
+        assert marks() == before - 4 * (not redo)
+        yield from hand.undo(redo)
+    assert marks() == before and is_current()
+
+
+def covering():
+    item = subject()
+    place = item.location.lerp(item.msda.camera.location, 0.3) + Vector((0.6, 0, 0))
+    with bpy.context.temp_override(window=hand.window()):
+        bpy.ops.mesh.primitive_cube_add(size=1, location=place)
+    screen, bpy.context.view_layer.objects.active = bpy.context.view_layer.objects.active, item
+    yield from hand.click("show_visibility", 0.3)
+    yield from hand.picture("04-covered")
+    assert looking.look_at_mesh(bpy.context, item).hidden_by == screen.name
+    bpy.data.objects.remove(screen)
+    yield from hand.click("show_visibility", 0.3)
 
 
 def editing():
@@ -186,17 +216,17 @@ def editing():
 
 
 def exporting():
-    yield from hand.choose(".scope", "w", hand.RIGHT)
+    yield from hand.choose(".scope", "w", 0.3)
     yield from hand.enter(".count", "300")
-    yield from hand.unfold("MSDA_PT_files", "msda.import_drawing()")
+    yield from hand.unfold("MSDA_PT_files", "wm.path_open")
     yield from hand.click("export_recoveries", 0.3)
-    yield from hand.click("msda.export()")
+    yield from hand.click("msda.export()", hand.RIGHT)
     yield from sidebar("10-exporting")
     assert export.running
-    folder = export.running[0].task.export.folder.path
+    folder = export.running[0].chosen.export.folder.path
     yield from hand.press("ESC")
     assert not export.running and not json.loads((folder / "manifest.json").read_text())["complete"]
-    yield from hand.click("msda.export()")
+    yield from hand.click("msda.export()", hand.RIGHT)
     yield from hand.undo()
     yield from hand.undo(redo=True)
     stall = 0
@@ -228,25 +258,26 @@ def upheavals():
     view.language = "en_US"
 
     settings().live = True
-    yield from hand.click("msda.export()")
+    yield from hand.click("msda.export()", hand.RIGHT)
     with bpy.context.temp_override(window=hand.window()):
         bpy.ops.wm.save_as_mainfile(filepath=str(hand.FOLDER / "étude 1%.blend"))
         bpy.ops.wm.revert_mainfile()
     yield 1.0
     assert not export.running and is_current()
-    yield from hand.click("msda.export()")
+    yield from hand.click("msda.export()", hand.RIGHT)
     assert export.running
     bpy.ops.preferences.addon_disable(module=ADDON)
     yield 1.0
     bpy.ops.preferences.addon_enable(module=ADDON)
     yield 1.0
     subject().rotation_euler.z += 0.3
-    yield 1.0
-    assert not export.running and is_current()
+    yield from hand.settle()
+    yield from hand.until(is_current)  # a slow update waits for a pause
+    assert not export.running
 
 
 def steps():
-    for part in first_clicks, stepping, living, comparing, editing, exporting, upheavals:
+    for part in first_clicks, stepping, covering, living, comparing, deleting, editing, exporting, upheavals:
         yield from part()
 
 
