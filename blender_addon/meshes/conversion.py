@@ -57,16 +57,15 @@ def solid_from_bmesh(mesh: BMesh, merge_coplanar: bool = True, rounding: float =
     )
 
 
-def solid_from_mesh(mesh: bpy.types.Mesh, merge_coplanar: bool = True) -> Solid:
-    check_size(len(mesh.vertices))
-    with scratch_bmesh() as copy:
-        copy.from_mesh(mesh)
-        points = coordinates(copy)
-        # Blender's normals lose their precision far from the origin.
-        usable = len(points) and np.isfinite(points).all()
-        if usable and np.abs(points[0]).max() > np.ptp(points, axis=0).max():
-            move_vertices(copy, points - points[0])
-        solid = solid_from_bmesh(copy, merge_coplanar, rounding_of(points))
+def solid_from_stored(copy: BMesh, merge_coplanar: bool = True) -> Solid:
+    """From a scratch `copy` of a scene's mesh, which may be rounded or far from its origin."""
+    check_size(len(copy.verts))
+    points = coordinates(copy)
+    # Blender's normals lose their precision far from the origin.
+    usable = len(points) and np.isfinite(points).all()
+    if usable and np.abs(points[0]).max() > np.ptp(points, axis=0).max():
+        move_vertices(copy, points - points[0])
+    solid = solid_from_bmesh(copy, merge_coplanar, rounding_of(points))
     return solid.with_vertices(points[solid.source_ids])
 
 

@@ -9,6 +9,7 @@ from mathutils import Vector
 
 from blender_addon.panel.actions import instances, recovering
 from blender_addon.panel.actions.looking import look_at_mesh
+from blender_addon.panel.actions.reading import shape_of
 
 
 @pytest.fixture
@@ -169,3 +170,8 @@ def test_points_in_the_line_of_sight_are_refused(addon, cube):
     bpy.context.view_layer.objects.active = cube
     with pytest.raises(RuntimeError, match=r"Cube\.001 shows points that may hide Cube"):
         bpy.ops.msda.export()
+
+
+def test_an_imported_two_centimetre_cube_keeps_its_mirror_planes(addon, pytestconfig):
+    bpy.ops.wm.obj_import(filepath=str(pytestconfig.rootpath / "tests/stimuli/cube_2cm.obj"))
+    assert len(shape_of(bpy.context, bpy.context.object).stimulus.mirrors) == 9

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
-from blender_addon.meshes.conversion import solid_from_mesh
+from blender_addon.meshes.conversion import scratch_bmesh, solid_from_stored
 from blender_addon.meshes.symmetry import find_mirrors
 from blender_addon.sets.own_meshes import read_mesh
 from blender_addon.shapes.prisms import Box, Prism
@@ -30,7 +30,9 @@ def stored(request, scene, tmp_path):
         if request.param == "scene":
             mesh = bpy.data.meshes.new("imported")
             mesh.from_pydata(np.array(rows, dtype=float).tolist(), [], faces)
-            return solid_from_mesh(mesh)
+            with scratch_bmesh() as copy:
+                copy.from_mesh(mesh)
+                return solid_from_stored(copy)
         lines = [["v", *row] for row in rows] + [["f", *(str(i + 1) for i in face)] for face in faces]
         (tmp_path / "mesh.obj").write_text("".join(" ".join(line) + "\n" for line in lines))
         return read_mesh(tmp_path / "mesh.obj")
@@ -60,11 +62,10 @@ def test_typed_numbers_are_taken_as_exact(stored, sides, planes):
     assert len(find_mirrors(stored(CUBE.vertices * sides, CUBE.faces, ".6f"))) == planes
 
 
-def test_suzanne_has_her_plane_despite_her_doubled_vertices(scene):
-    mesh, made = bpy.data.meshes.new("Suzanne"), bmesh.new()
-    bmesh.ops.create_monkey(made)
-    made.to_mesh(mesh)
-    (mirror,) = find_mirrors(solid := solid_from_mesh(mesh))
+def test_suzanne_has_her_plane_despite_her_doubled_vertices():
+    with scratch_bmesh() as mesh:
+        bmesh.ops.create_monkey(mesh)
+        (mirror,) = find_mirrors(solid := solid_from_stored(mesh))
     assert mirror.plane == pytest.approx([1, 0, 0, 0], abs=1e-6)
     assert solid.vertices[mirror.partners] == pytest.approx(solid.vertices * [-1, 1, 1], abs=1e-6)
 

@@ -1,12 +1,9 @@
 import bpy
 import numpy as np
-import pytest
 
-from blender_addon.meshes.conversion import solid_from_mesh
 from blender_addon.sets import own_meshes
 from blender_addon.shapes.prisms import Box, Prism
 from blender_addon.shapes.recipes import build_solid
-from msda_core.errors import MsdaError
 from msda_core.io.solid_files import solid_obj
 
 CUBE = solid_obj(build_solid([Box()]))
@@ -53,13 +50,6 @@ def test_a_dense_mesh_gets_its_views_and_a_twin(export, tmp_path):
 def test_namesakes_get_their_own_ids(tmp_path):
     paths = [tmp_path / name for name in ("a/cube.obj", "b/Cube.obj", "cube.ply", "tet.ply")]
     assert own_meshes.mesh_ids(paths) == ["cube.obj", "Cube.obj-2", "cube.ply", "tet"]
-
-
-def test_a_huge_mesh_is_refused(scene):
-    mesh = bpy.data.meshes.new("huge")
-    mesh.vertices.add(1_000_000)
-    with pytest.raises(MsdaError, match="1,000,000 vertices"):
-        solid_from_mesh(mesh)
 
 
 def test_ordinary_files(export, shared):

@@ -16,7 +16,7 @@ from msda_core.errors import MsdaError
 from msda_core.geometry.solid import Solid
 from msda_core.settings import parse_settings
 
-from ...meshes.conversion import check_size, scratch_bmesh, solid_from_bmesh
+from ...meshes.conversion import check_size, scratch_bmesh, solid_from_stored
 from ...presets.schema import Preset
 from ...sets.stimulus import Stimulus
 from ...viewing.visibility import Occluder
@@ -171,7 +171,7 @@ def _joined_solid(context: Any, item: Any, merge_coplanar: bool) -> Solid:
                     vertex.co = point
                 if np.linalg.det(placement) < 0:
                     bmesh.ops.reverse_faces(joined, faces=joined.faces[faces:])
-        return solid_from_bmesh(joined, merge_coplanar)
+        return solid_from_stored(joined, merge_coplanar)
 
 
 def _stretch(to_world: Floats) -> Floats:
