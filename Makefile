@@ -5,7 +5,7 @@ NUMPY2 := .venv/numpy2
 READY := .venv/ready
 EXPORT := $(BIN)/python batch_export.py
 
-.PHONY: demo test addon test-window reproduce weights benchmark setup
+.PHONY: demo test pytest-numpy1 pytest-numpy2 addon test-window reproduce weights benchmark setup
 
 demo: setup
 	$(EXPORT) --preset paper --out out/demo/paper --images --recover
@@ -20,9 +20,14 @@ test: setup $(NUMPY2)
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(MAKE) -j2 pytest-numpy1 pytest-numpy2
+
+pytest-numpy1:
+	$(BIN)/pytest -q
+
+pytest-numpy2:
 	PYTHONPATH=$(CURDIR)/$(NUMPY2) $(BIN)/python -c 'import numpy; assert numpy.__version__[0] == "2"'
-	PYTHONPATH=$(CURDIR)/$(NUMPY2) $(BIN)/pytest tests/core tests/behaviour -m "not bpy and not browser"
+	PYTHONPATH=$(CURDIR)/$(NUMPY2) $(BIN)/pytest -q tests/core tests/behaviour -m "not bpy and not browser"
 
 addon: setup
 	$(BIN)/python build_addon.py

@@ -32,7 +32,7 @@ def read_text(path: Path) -> str:
         return file.read()
 
 
-def check_size(path: Path, limit: int) -> None:
+def check_file_size(path: Path, limit: int) -> None:
     if path.stat().st_size > limit:
         raise MsdaError(f"it is over the limit of {limit >> 20} MB for its format")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..drawing import Drawing
 from ..errors import DrawingError, MsdaError
 from .authors_pickles import read_pickle
-from .files import check_size
+from .files import check_file_size
 from .input_names import PICKLE_SUFFIXES, NamedFile
 from .paper_form import is_paper_form, read_paper_form
 from .tables import DrawingTables, read_tables
@@ -34,7 +34,7 @@ def import_file(
         if is_paper_form(lines.opening):
             return read_paper_form(lines)
         return _drawings(read_tables(lines), later)
-    check_size(path, MAX_SVG_BYTES if suffix == ".svg" else MAX_BYTES)
+    check_file_size(path, MAX_SVG_BYTES if suffix == ".svg" else MAX_BYTES)
     if suffix != ".svg":
         return read_pickle(path, file.object)
     try:
@@ -66,5 +66,5 @@ def _with_other_half(tables: list[DrawingTables], later: list[NamedFile]) -> lis
 
 
 def _lines(path: Path) -> TextLines:
-    check_size(path, MAX_BYTES)
+    check_file_size(path, MAX_BYTES)
     return TextLines(path)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import DrawingError, MsdaError
-from .files import check_size
+from .files import check_file_size
 
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
 MAX_JSON_BYTES = 256 << 20  # of a .json file or one .jsonl line, which are parsed whole
@@ -18,7 +18,7 @@ def json_records(path: Path) -> Iterator[tuple[str, Any]]:
     """Each record of a .jsonl or .json file with its place, or a `DrawingError` where it is no JSON."""
     with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
         if path.suffix.lower() == ".json":
-            check_size(path, MAX_JSON_BYTES)
+            check_file_size(path, MAX_JSON_BYTES)
             if isinstance(content := _parsed(file.read()), DrawingError):
                 raise content
             for number, record in enumerate(content if isinstance(content, list) else [content], 1):

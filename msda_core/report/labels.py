@@ -19,7 +19,7 @@ def label_levels(axes: Axes, levels: Sequence[str], factor: str) -> None:
     if max(map(_width, levels)) > LONGEST_TICK:
         names = list(ascii_lowercase[: len(levels)])
         for name, level in zip(names, levels, strict=True):
-            key.append(f"({name}) " + wrapped(level, PANEL_WIDTH).replace("\n", "\n" + INDENT))
+            key.append(f"({name}) " + wrapped_label(level, PANEL_WIDTH).replace("\n", "\n" + INDENT))
     if sum(_width(name) + 1 for name in names) > PANEL_WIDTH and not key:
         axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
     else:
@@ -27,7 +27,7 @@ def label_levels(axes: Axes, levels: Sequence[str], factor: str) -> None:
     axes.set_xlabel("\n".join([factor.capitalize(), *key]), multialignment="left")
 
 
-def wrapped(name: str, width: int, most_lines: int = MOST_LINES) -> str:
+def wrapped_label(name: str, width: int, most_lines: int = MOST_LINES) -> str:
     """Past `most_lines` it loses its middle, since names tend to differ at their ends."""
     letters = width * len(name) // _width(name) if name else width
     # Names often have no spaces, so a line may also end after _, / or -, or else anywhere.

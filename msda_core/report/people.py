@@ -12,7 +12,7 @@ from ..behaviour.predictions import Predictions
 from ..behaviour.statistics import SPLITS
 from ..document import Notice, Part, Plot, Row, Section, Table
 from .colours import BLACK, GREY, MEASURES
-from .labels import PANEL_WIDTH, wrapped
+from .labels import PANEL_WIDTH, wrapped_label
 from .plots import legend_beside, panels
 from .predictions import LABELS
 
@@ -107,6 +107,6 @@ def _draw(
                 axes.plot([row["rho"] for row in own], heights, marker, c=MEASURES[place], ms=5, label=label)
         axes.set(xlabel="ρ with people", title=f"By {by}", xticks=[-1, -0.5, 0, 0.5, 1])
         axes.set_xlim(-RHO_LIMIT, RHO_LIMIT)
-    all_axes[0].set_yticks(range(len(names)), [wrapped(name, PANEL_WIDTH, 2) for name in names])
+    all_axes[0].set_yticks(range(len(names)), [wrapped_label(name, PANEL_WIDTH, 2) for name in names])
     all_axes[0].set_ylim(len(names) - 0.5, -0.5)
     legend_beside(figure, all_axes)

@@ -14,7 +14,7 @@ from ..errors import DrawingError
 from ..recovery import Recovery
 from ..scoring.depth import aligned
 from .colours import BLACK, PALE_RECOVERED, RECOVERED, TRUE
-from .labels import wrapped
+from .labels import wrapped_label
 from .plots import drawn_figure
 
 TURN, TILT = np.radians(55), np.radians(20)  # far enough to show the depth, and still like the drawing
@@ -35,7 +35,7 @@ def save_picture(items: Sequence[tuple[str, Drawing, Recovery]], path: Path) -> 
         figure.supxlabel(LEGEND, fontsize=9)
         for place, (caption, drawing, recovery) in enumerate(items):
             flat, turned = (figure.add_subplot(rows, 2 * columns, 2 * place + side) for side in (1, 2))
-            flat.set_title(wrapped(caption, CAPTION_WIDTH), fontsize=8, loc="left")
+            flat.set_title(wrapped_label(caption, CAPTION_WIDTH), fontsize=8, loc="left")
             _lines(flat, drawing.vertices, drawing.edges, color=BLACK)
             _shapes(turned, drawing, recovery)
 

@@ -17,7 +17,7 @@ from ..array_types import Floats
 from ..document import BarChart, RegressionChart
 from .colours import BLACK, GREY, MODELS
 from .fonts import font_settings
-from .labels import label_levels, wrapped
+from .labels import label_levels, wrapped_label
 
 CONTROL_MARKERS = "x+v^sD*"
 LINE_INCHES = 0.16  # the height of a line of text
@@ -111,7 +111,7 @@ def legend_beside(figure: Figure, all_axes: Sequence[Axes]) -> None:
         for line, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     figure.legend(
-        entries.values(), [wrapped(name, LEGEND_WIDTH) for name in entries], loc="outside right upper"
+        entries.values(), [wrapped_label(name, LEGEND_WIDTH) for name in entries], loc="outside right upper"
     )
 
 

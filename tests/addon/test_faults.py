@@ -232,7 +232,7 @@ def test_a_million_vertices_are_refused_unread(addon, monkeypatch, mode):
     bpy.data.meshes["Cube"].vertices.add(999_992)
     bpy.data.meshes["Cube"].update()
     bpy.ops.object.mode_set(mode=mode)
-    monkeypatch.delattr("blender_addon.panel.actions.reading.solid_from_bmesh")
+    monkeypatch.delattr("blender_addon.panel.actions.reading.solid_from_stored")
     for operator in (bpy.ops.msda.recover, bpy.ops.msda.export, bpy.ops.msda.randomize):
         with pytest.raises(RuntimeError, match=r"1,000,000 vertices, and the limit is .*Decimate"):
             operator()
