@@ -11,7 +11,7 @@ from matplotlib import font_manager
 
 from msda_core.document import BarChart
 from msda_core.report import fonts
-from msda_core.report.labels import label_levels, wrapped
+from msda_core.report.labels import label_levels, wrapped_label
 from msda_core.report.plots import drawn_figure, figure_files, panels
 
 CHART = BarChart("block", ["回", "b"], "Error", np.ones(2), np.zeros(2))
@@ -80,5 +80,5 @@ def test_long_names_are_shown_whole_and_squeeze_nothing():
 
 
 def test_wide_letters_wrap_sooner_and_an_endless_name_keeps_its_end():
-    assert wrapped("回" * 8, 10) == "回" * 5 + "\n" + "回" * 3
-    assert wrapped("a" * 500 + "_7", 6, 2) == "aaaaaa\n…aaa_7"
+    assert wrapped_label("回" * 8, 10) == "回" * 5 + "\n" + "回" * 3
+    assert wrapped_label("a" * 500 + "_7", 6, 2) == "aaaaaa\n…aaa_7"
