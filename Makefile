@@ -1,5 +1,6 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BLENDER ?= blender
+DEVICE ?= cpu
 BIN := .venv/bin
 NUMPY2 := .venv/numpy2
 READY := .venv/ready
@@ -42,7 +43,7 @@ reproduce: setup
 	$(BIN)/msda_core reproduce
 
 weights: setup
-	$(BIN)/python scripts/rebuild_weights.py out/weights
+	$(BIN)/python scripts/rebuild_weights.py out/weights --device $(DEVICE)
 
 benchmark: setup
 	$(BIN)/python benchmarks/accuracy.py

@@ -1,4 +1,4 @@
-"""Error and speed of every model and both baselines on every set, with an ablation of each prior."""
+"""The error of every model and both baselines on every set, with an ablation of each prior."""
 
 import argparse
 import tempfile
@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import add_reference_option, baseline, export, print_table, timed
+from harness import add_reference_option, baseline, export, print_table
+from scipy.spatial.transform import Rotation
 
 from msda_core import Drawing, Recovery, Score, load_model, recover_stream, score, summarise
+from msda_core.array_types import Floats
 from msda_core.geometry.graphs import largest_part, subdrawing
+from msda_core.geometry.stubs import with_stubs
 from msda_core.io.reading import read_drawings
 from msda_core.models.full.model import FullModel
 from msda_core.options import MODELS, PRIORS
@@ -28,13 +31,13 @@ OWN_SETS: dict[str, tuple[Any, ...]] = {
     "furniture": ("furniture", *FRESH),
 }
 IN_PARTS = ("shepard_metzler", "furniture")  # occlusion often cuts these into unconnected parts
+SLOPPINESS = 0.005  # of the figure's size: about what a drawing made with a mouse is off by
 GALLERY_SETS = ("paper", "symmetric", "symmetric_orthographic", "polyhedra", "machined", "novel")
 
 
 @dataclass(frozen=True)
 class Run:
     cases: list[tuple[Drawing, Recovery, Score]]
-    seconds: float
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -42,10 +45,8 @@ class Run:
 
 
 def run(drawings: list[Drawing], model: Any) -> Run:
-    list(recover_stream(drawings[:20], model))
-    results, seconds = timed(lambda: list(recover_stream(drawings, model)))
-    pairs = zip(drawings, results, strict=True)
-    return Run([(d, r, score(d, r)) for d, r in pairs if isinstance(r, Recovery)], seconds / len(drawings))
+    pairs = zip(drawings, recover_stream(drawings, model), strict=True)
+    return Run([(d, r, score(d, r)) for d, r in pairs if isinstance(r, Recovery)])
 
 
 def load_sets(reference: Path, work: Path) -> Iterator[tuple[str, list[Drawing]]]:
@@ -63,21 +64,21 @@ def main_part(drawing: Drawing) -> Drawing:
     return replace(subdrawing(drawing, kept), truth=Truth(drawing.true_z()[kept]))
 
 
-def error_and_time(error: float, seconds: float) -> str:
-    return f"{error:.3f} ({1000 * seconds:.1f} ms)"
-
-
 def figure(value: float | None, digits: int = 2) -> str:
     return "–" if value is None else f"{value:.{digits}f}"
 
 
-def comparison_row(name: str, drawings: list[Drawing], full: Run, reference: Path) -> list[str]:
+def comparison_row(name: str, drawings: list[Drawing], full: Run, reference: Path | None) -> list[str]:
     runs = [full, *(run(drawings, model) for model in MODELS if model != "full")]
-    cells = [error_and_time(own.summary["depth_error"], own.seconds) for own in runs]
+    cells = [figure(own.summary["depth_error"], 3) for own in runs]
     for method in ("msda", "planar"):
-        if (reference / "baseline.py").exists() and name.split(",")[0] not in IN_PARTS and "," not in name:
-            errors, seconds = baseline(reference, drawings, method)
-            cells.append(error_and_time(float(np.median(errors)), seconds))
+        if (
+            reference
+            and (reference / "baseline.py").exists()
+            and name.split(",")[0] not in IN_PARTS
+            and "," not in name
+        ):
+            cells.append(figure(float(np.median(baseline(reference, drawings, method)[0])), 3))
         else:
             cells.append("–")
     return [name, *cells]
@@ -85,8 +86,38 @@ def comparison_row(name: str, drawings: list[Drawing], full: Run, reference: Pat
 
 def detail_row(name: str, summary: dict[str, Any]) -> list[str]:
     shares = ("with_mirror", "mirror_precision", "mirror_recall", "hidden_precision", "hidden_recall")
-    tail = figure(summary["depth_error_p90"], 3), f"{summary['worse_than_flat']:.1%}"
+    tail = (
+        figure(summary["depth_error_p90"], 3),
+        *(f"{summary[key]:.1%}" for key in ("worse_than_flat", "sure_and_wrong", "within_uncertainty_90")),
+    )
     return [name, *tail, *(figure(summary[key]) for key in ("uncertainty_rank_correlation", *shares))]
+
+
+def as_drawn_row(name: str, drawings: list[Drawing], full: Run) -> list[str]:
+    rng, runs = np.random.default_rng(0), [[case[:2] for case in full.cases]]
+    for share in (0, SLOPPINESS):
+        copies = []
+        for drawing in drawings:
+            lines = with_stubs(drawing)  # as in an SVG, where a stub is a line like any other
+            shifts = rng.normal(0, share * np.ptp(drawing.vertices, axis=0).max(), lines.vertices.shape)
+            copies.append(Drawing(lines.vertices + shifts, lines.edges))
+        runs.append(
+            [(d, r) for d, r in zip(drawings, recover_stream(copies), strict=True) if isinstance(r, Recovery)]
+        )
+    return [name, *(figure(float(np.median([shape_error(*case) for case in own])), 3) for own in runs)]
+
+
+def shape_error(drawing: Drawing, recovery: Recovery) -> float:
+    """What is left after the best turn, shift and scale, over what is left of the flat drawing."""
+    truth, flat = drawing.points(drawing.true_z()), drawing.points(0 * drawing.true_z())
+    readings = [own[: len(truth)] for own in (recovery.points, recovery.other_reading) if own is not None]
+    return min(misfit(own, truth) for own in readings) / misfit(flat, truth)
+
+
+def misfit(points: Floats, truth: Floats) -> float:
+    points, truth = points - points.mean(0), truth - truth.mean(0)
+    turned = Rotation.align_vectors(truth, points)[0].apply(points)
+    return float(np.linalg.norm(truth - turned * (turned * truth).sum() / (turned**2).sum()))
 
 
 def ablation_row(name: str, drawings: list[Drawing], full: Run, model: FullModel) -> list[str]:
@@ -111,6 +142,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_reference_option(parser)
     parser.add_argument("--gallery", type=Path, help="also save a picture of typical and worst cases")
+    parser.add_argument("--no-baselines", action="store_true", help="they take most of the time")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
         sets = dict(load_sets(options.reference, Path(work)))
@@ -120,17 +152,27 @@ def main() -> None:
     if options.gallery:
         save_gallery(runs, options.gallery)
     pooled = summarise([case[2] for own in runs.values() for case in own.cases])
-    header = ["Set", "90th percentile", "Above 1", "Uncertainty ρ", "With a mirror", "Mirrors right"]
+    header = [
+        "Set",
+        "90th percentile",
+        "Above 1",
+        "Sure, wrong",
+        "Within 90th",
+        "Uncertainty ρ",
+        "With a mirror",
+        "Mirrors right",
+    ]
     print_table(
         "The full model in detail",
         [*header, "Mirrors found", "Hidden right", "Hidden found"],
         [*(detail_row(name, own.summary) for name, own in runs.items()), detail_row("all together", pooled)],
     )
     for title, columns, row in (
+        ("Median shape error of full", ["Camera given", "No camera", "No camera, sloppy"], as_drawn_row),
         (
-            "Median depth error, and CPU time a drawing",
+            "Median depth error",
             [*MODELS, "baseline msda", "baseline planar"],
-            partial(comparison_row, reference=options.reference),
+            partial(comparison_row, reference=None if options.no_baselines else options.reference),
         ),
         (
             "Median / mean depth error with one prior left out",

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -52,17 +53,20 @@ def sheet(side: int) -> Drawing:
 
 def against_baseline(drawings: list[Drawing], reference: Path, work: Path) -> Iterator[list[str]]:
     _, yardstick = baseline(reference, drawings, "msda")
-    many, path = (drawings * BATCH)[:BATCH], written(work / "batch.jsonl", drawings, BATCH)
 
-    def batch(model: str, backend: str) -> float:
-        list(recover_stream(drawings, model, backend=backend))
-        return timed(lambda: list(recover_stream(many, model, backend=backend)))[1] / BATCH
+    def batch(own: list[Drawing], model: str, backend: str) -> float:
+        list(recover_stream(own, model, backend=backend))
+        return timed(lambda: list(recover_stream((own * BATCH)[:BATCH], model, backend=backend)))[1] / BATCH
 
-    for model in MODELS:
-        single = np.mean([timed(partial(recover, drawing, model))[1] for drawing in drawings])
-        whole = command("recover", path, "--model", model)[0] / BATCH
-        times = batch(model, "numpy"), batch(model, "torch"), whole, float(single)
-        yield [model, *(f"{1000 * seconds:.2f} ms, {yardstick / seconds:.1f}×" for seconds in times)]
+    without_cameras = [replace(drawing, camera=None) for drawing in drawings]
+    for name, model, own in [
+        *((m, m, drawings) for m in MODELS),
+        ("full, no camera", "full", without_cameras),
+    ]:
+        single = np.mean([timed(partial(recover, drawing, model))[1] for drawing in own])
+        whole = command("recover", written(work / "batch.jsonl", own, BATCH), "--model", model)[0] / BATCH
+        times = batch(own, model, "numpy"), batch(own, model, "torch"), whole, float(single)
+        yield [name, *(f"{1000 * seconds:.2f} ms, {yardstick / seconds:.1f}×" for seconds in times)]
     yield ["baseline msda", f"{1000 * yardstick:.1f} ms", "", "", ""]
 
 
@@ -119,7 +123,7 @@ def time_and_memory(measured: tuple[float, float]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_reference_option(parser)
-    parser.add_argument("--longest", type=int, default=100_000, help="drawings in the longest stream")
+    parser.add_argument("--longest", type=int, default=20_000, help="drawings in the longest stream")
     parser.add_argument("--only", choices=("baseline", "commands", "extremes"))
     options = parser.parse_args()
     drawings = read_drawings(options.reference / "data/drawings/symmetric.jsonl")

@@ -107,6 +107,8 @@ def zeros(like: Array, shape: tuple[int, ...]) -> Array:
     >>> zeros(np.ones(1, dtype=np.float32), (2,))
     array([0., 0.], dtype=float32)
     """
+    if type(like) is np.ndarray:  # looking up the device would cost more than a small array does
+        return np.zeros(shape, like.dtype)
     return namespace(like).zeros(shape, dtype=like.dtype, device=device(like))
 
 

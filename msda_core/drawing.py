@@ -56,6 +56,7 @@ class ViewImages:
     """An export's pictures of one view. Paths are relative to the folder that holds the drawing's file."""
 
     folds: Floats | None = None  # (k, 2, 2): the outline where a warped face folds out of sight
+    file: str | None = None  # the picture that the drawing was read from, as its user named it
     image: str | None = None
     svg: str | None = None
     mask: str | None = None
@@ -83,9 +84,12 @@ class Drawing:
     id : str, optional
         Names the drawing in results and messages.
     camera : Camera, optional
-        None means that the camera is unknown. The built-in models then assume an orthographic one.
+        None means that the camera is unknown. "full" then estimates it, and other models assume an
+        orthographic one.
     partial_edges : sequence of PartialEdge, optional
         The partly hidden edges. None means that nobody recorded them.
+    dashed_edges : array_like of shape (d, 2), optional
+        Those of `edges` that are drawn dashed, because they lie behind the solid.
     truth : Truth, optional
         The true shape.
     object, view, block : str, optional
@@ -96,7 +100,8 @@ class Drawing:
         Whether it was exported as a wireframe, with its hidden edges drawn.
     images : ViewImages, optional
         The paths `image`, `svg`, `mask` and `depth` of an export, the vertices' `pixels` (n, 2), each
-        edge's `edge_contrast` (m,) in grey levels, and the view's `key_light` and `light_falloff`.
+        edge's `edge_contrast` (m,) in grey levels, and the view's `key_light` and `light_falloff`. For a
+        drawing from an SVG, its `file` and `pixels`.
     extra : mapping, optional
         Any other fields of its JSON record, which are kept as they are.
     faults : mapping of str to str, optional
@@ -110,8 +115,8 @@ class Drawing:
     Examples
     --------
     >>> drawing = msda_core.Drawing([[0, 0], [2, 0], [1, 2]], [[0, 1], [1, 2], [2, 0]], distance=10)
-    >>> drawing.camera
-    Camera(projection='perspective', distance=10.0)
+    >>> drawing.camera.distance
+    10.0
     >>> drawing.points([0, 0, 5])[2]
     array([0.5, 1. , 5. ])
     """
@@ -120,6 +125,7 @@ class Drawing:
     edges: Indices
     camera: Camera | None
     partial_edges: Sequence[PartialEdge] | None
+    dashed_edges: Indices | None
     # A model is given only the fields above.
     id: str | None = None
     truth: Truth | None = None
@@ -141,6 +147,7 @@ class Drawing:
         *,
         camera: Camera | None = None,
         partial_edges: Sequence[PartialEdge] | None = None,
+        dashed_edges: ArrayLike | None = None,
         truth: Truth | None = None,
         object: str | None = None,
         view: str | None = None,
@@ -154,9 +161,11 @@ class Drawing:
         if distance is not None and camera is not None:
             raise DrawingError("give a drawing either a camera or a distance, not both")
         points = as_rows(vertices, "vertices", (2,))
+        dashed = None if dashed_edges is None else _checked_edges(dashed_edges, len(points), "dashed_edges")
         vars(self).update(
             vertices=points, edges=_checked_edges(edges, len(points)),
             camera=camera if distance is None else Camera("perspective", distance),
+            dashed_edges=dashed,
             partial_edges=partial_edges, id=id, truth=truth, object=object, view=view, block=block,
             rotation=rotation, see_through=see_through, images=images or Drawing.images,
             extra=extra or {}, faults=faults or {},
@@ -190,7 +199,10 @@ class Drawing:
     def geometry(self) -> "Drawing":
         """What a model is given: the lines and the camera, with no truth and no names."""
         bare = Drawing.__new__(Drawing)  # its arrays are checked already
-        seen = {name: vars(self)[name] for name in ("vertices", "edges", "camera", "partial_edges")}
+        seen = {
+            name: vars(self)[name]
+            for name in ("vertices", "edges", "camera", "partial_edges", "dashed_edges")
+        }
         vars(bare).update(seen, extra={}, faults={})
         return bare
 
@@ -232,23 +244,24 @@ class Drawing:
             **as_json({"rotation": self.rotation, "see_through": self.see_through or None}),
             **as_json(vars(self.images)),
             **({} if partial_edges is None else {"partial_edges": [e.to_json() for e in partial_edges]}),
+            **as_json({"dashed_edges": self.dashed_edges}),
             **as_json({"truth": self.truth and self.truth.to_json()}),
             **self.extra,
         }
 
 
-def _checked_edges(values: Any, vertex_count: int) -> Indices:
-    ends = as_rows(values, "edges", (2,))
+def _checked_edges(values: Any, vertex_count: int, name: str = "edges") -> Indices:
+    ends = as_rows(values, name, (2,))
     unknown = (ends < 0) | (ends >= vertex_count) | (ends != np.floor(ends))
     if unknown.any():
         raise DrawingError(
-            f"edges[{np.argwhere(unknown)[0, 0]}] names vertex {ends[unknown][0]:g}, "
+            f"{name}[{np.argwhere(unknown)[0, 0]}] names vertex {ends[unknown][0]:g}, "
             f"but the vertices are 0 to {vertex_count - 1}"
         )
     edges = ends.astype(np.int64)
     loops = edges[:, 0] == edges[:, 1]
     if loops.any():
-        raise DrawingError(f"edges[{loops.argmax()}] joins vertex {edges[loops][0, 0]} to itself")
+        raise DrawingError(f"{name}[{loops.argmax()}] joins vertex {edges[loops][0, 0]} to itself")
     return edges
 
 
@@ -264,10 +277,11 @@ _IMAGE_PARSERS: dict[str, FieldParser] = {
     "edge_contrast": as_indices,
     "key_light": as_rows,
     "light_falloff": lambda value, name: float(as_rows([value], name)[0]),
-    **dict.fromkeys(("image", "svg", "mask", "depth"), as_label),
+    **dict.fromkeys(("file", "image", "svg", "mask", "depth"), as_label),
 }
 _PARSERS: dict[str, FieldParser] = {
     "partial_edges": _as_partial_edges,
+    "dashed_edges": lambda value, _: value,
     "truth": lambda record, _: Truth.from_json(record),
     **dict.fromkeys(("object", "view", "block"), as_label),
     "rotation": as_rows,

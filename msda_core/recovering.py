@@ -1,6 +1,8 @@
 """From drawings to recoveries: the one path that the API, the CLI and the add-on all take."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, nullcontext
+from dataclasses import replace
 from itertools import tee
 from typing import Any
 
@@ -9,6 +11,7 @@ import numpy as np
 from .array_types import Floats
 from .arrays import Backend, choose_backend
 from .batching.limits import check_recoverable
+from .camera import ORTHOGRAPHIC, Camera
 from .drawing import Drawing
 from .errors import DrawingError, MsdaError
 from .geometry.corners import sda_of_each
@@ -16,13 +19,15 @@ from .io.reading import Unreadable
 from .models.base import Estimate, Model
 from .models.direct import DirectModel
 from .models.loading import ModelChoice, load_model
+from .models.parallel import ParallelModel
 from .options import DEFAULT_MODEL
 from .priors.catalogue import PriorChoice, Theory
-from .recovery import Failure, Provenance, Recovery
-from .settings import check_seed
+from .recovery import Failure, PictureSource, Provenance, Recovery
+from .settings import check_seed, check_within
 from .versions import VERSION
 
 WINDOW_VERTICES = 40_000  # read ahead: enough to fill batches of each size, and it bounds memory
+MOST_JOBS = 61  # the most that Windows allows
 
 Outcome = tuple[Drawing | Unreadable, Recovery | Failure]
 
@@ -32,6 +37,7 @@ def recover(
     model: ModelChoice | None = None,
     *,
     priors: PriorChoice | None = None,
+    projection: str | None = None,
     backend: str | None = None,
     device: str | None = None,
     seed: int = 0,
@@ -47,6 +53,8 @@ def recover(
     priors : str or mapping, optional
         Minimise just these priors in place of a model, as "msda,symmetry=2" or as a mapping from names or
         `Prior` objects to weights. Giving both `model` and `priors` is an error.
+    projection : {"orthographic"}, optional
+        The projection of a drawing that names no camera. By default "full" estimates it.
     backend : {"numpy", "torch"}, optional
         The array library. The default is NumPy on the CPU, and torch on any other device.
     device : str, optional
@@ -73,7 +81,9 @@ def recover(
     >>> msda_core.recover(drawing, priors="msda,planarity").provenance.model
     'priors:msda,planarity'
     """
-    (result,) = recover_stream([drawing], model, priors=priors, backend=backend, device=device, seed=seed)
+    (result,) = recover_stream(
+        [drawing], model, priors=priors, projection=projection, backend=backend, device=device, seed=seed
+    )
     if isinstance(result, Failure):
         raise DrawingError(result.message)
     return result
@@ -84,9 +94,11 @@ def recover_stream(
     model: ModelChoice | None = None,
     *,
     priors: PriorChoice | None = None,
+    projection: str | None = None,
     backend: str | None = None,
     device: str | None = None,
     seed: int = 0,
+    jobs: int = 1,
 ) -> Iterator[Recovery | Failure]:
     """Recover many drawings. It works in batches, so it is several times faster than `recover` on each.
 
@@ -94,8 +106,11 @@ def recover_stream(
     ----------
     drawings : iterable of Drawing or Unreadable
         Only a few thousand are held at a time, so they may come from `stream_drawings`.
-    model, priors, backend, device, seed
+    model, priors, projection, backend, device, seed
         As for `recover`. Unusable options raise `MsdaError` at once, before any drawing is read.
+    jobs : int, default 1
+        How many processes share the work. It changes only the rounding. With more than one, a script must
+        keep its own work under ``if __name__ == "__main__":``, as for any use of `multiprocessing`.
 
     Returns
     -------
@@ -111,9 +126,16 @@ def recover_stream(
     if model is not None and priors is not None:
         raise MsdaError("give either a model or priors, not both: priors take the model's place")
     check_seed(seed)
+    check_within(jobs, 1, MOST_JOBS, "the number of jobs")
+    if projection not in (None, "orthographic"):
+        raise MsdaError(
+            f"the projection can only be orthographic, not {projection!r}: for perspective, give a distance"
+        )
+    if projection is not None:
+        drawings = map(_orthographic_if_unknown, drawings)
     loaded = load_model(model or DEFAULT_MODEL) if priors is None else DirectModel(Theory(priors))
     chosen = choose_backend(backend, device)
-    return (result for window in _windows(drawings) for result in _recover_all(window, loaded, chosen, seed))
+    return _recover_windows(drawings, loaded, chosen, seed, jobs)
 
 
 def with_recoveries(
@@ -125,12 +147,24 @@ def with_recoveries(
     return ((drawing, result) for result, drawing in zip(results, mine, strict=True))
 
 
-def _windows(drawings: Iterable[Drawing | Unreadable]) -> Iterator[list[Drawing | Unreadable]]:
+def _orthographic_if_unknown(item: Drawing | Unreadable) -> Drawing | Unreadable:
+    return replace(item, camera=ORTHOGRAPHIC) if isinstance(item, Drawing) and item.camera is None else item
+
+
+def _recover_windows(
+    drawings: Iterable[Drawing | Unreadable], model: Model, backend: Backend, seed: int, jobs: int
+) -> Iterator[Recovery | Failure]:
+    with closing(ParallelModel(model, jobs)) if jobs > 1 else nullcontext(model) as running:
+        for window in _windows(drawings, jobs * WINDOW_VERTICES):
+            yield from _recover_all(window, running, backend, seed)
+
+
+def _windows(drawings: Iterable[Drawing | Unreadable], vertices: int) -> Iterator[list[Drawing | Unreadable]]:
     window, load = [], 0
     for item in drawings:
         window.append(item)
         load += 1 + (len(item.vertices) if isinstance(item, Drawing) else 0)
-        if load >= WINDOW_VERTICES:
+        if load >= vertices:
             yield window
             window, load = [], 0
     yield window
@@ -158,29 +192,35 @@ def _recover_all(
     for (place, drawing), estimate in zip(usable.items(), estimates, strict=True):
         if isinstance(estimate, DrawingError):
             results[place] = Failure(drawing.id, provenance, str(estimate))
-        elif fault := _depth_fault(drawing, estimate.z):
+        elif fault := _depth_fault(drawing, estimate):
             results[place] = Failure(drawing.id, provenance, fault)
         else:
-            answered[place] = drawing, estimate, _centred_points(drawing, estimate.z)
+            answered[place] = drawing, estimate, _centred_points(drawing, estimate)
     if answered:
         results.update(zip(answered, _recoveries(list(answered.values()), provenance), strict=True))
     return [results[place] for place in range(len(items))]
 
 
-def _depth_fault(drawing: Drawing, z: Floats) -> str | None:
+def _camera(drawing: Drawing, estimate: Estimate) -> Camera:
+    return drawing.camera or estimate.camera or ORTHOGRAPHIC
+
+
+def _depth_fault(drawing: Drawing, estimate: Estimate) -> str | None:
+    z, distance = estimate.z, _camera(drawing, estimate).distance
     if np.shape(z) != (len(drawing.vertices),):
         return f"the model gave depths of shape {np.shape(z)} for its {len(drawing.vertices)} vertices"
     if not np.isfinite(z).all():
         return "the model gave no finite depth for it"
-    if drawing.distance is not None and np.max(z) >= drawing.distance:
-        return f"the model put a vertex at or behind the eye, which is at z = {drawing.distance:g}"
+    if distance is not None and np.max(z) >= distance:
+        return f"the model put a vertex at or behind the eye, which is at z = {distance:g}"
     return None
 
 
-def _centred_points(drawing: Drawing, z: Floats) -> Floats:
-    """The same shape at mean depth 0: shifted if orthographic, else scaled about the eye."""
-    mean = np.mean(z)
-    return drawing.points((z - mean) / (1 - mean / (drawing.distance or np.inf)))
+def _centred_points(drawing: Drawing, estimate: Estimate) -> Floats:
+    """The same shape at mean depth 0: scaled about the eye if there is one, else shifted."""
+    camera, mean = _camera(drawing, estimate), np.mean(estimate.z)
+    vertices = drawing.vertices if estimate.vertices is None else estimate.vertices
+    return camera.points(vertices, (estimate.z - mean) / (1 - mean / (camera.distance or np.inf)))
 
 
 def _recoveries(
@@ -188,6 +228,13 @@ def _recoveries(
 ) -> Iterator[Recovery]:
     sdas = sda_of_each([points for *_, points in answered], [drawing.edges for drawing, *_ in answered])
     for (drawing, estimate, points), sda in zip(answered, sdas.tolist(), strict=True):
-        findings = estimate.uncertainty, estimate.ambiguity, estimate.structure
-        projection = drawing.assumed_camera.projection
-        yield Recovery(drawing.id, provenance, projection, points[:, 2].copy(), points, sda, *findings)
+        camera, (file, pixels) = _camera(drawing, estimate), (drawing.images.file, drawing.images.pixels)
+        findings = {
+            name: value for name, value in vars(estimate).items() if name not in ("z", "vertices", "camera")
+        }
+        yield Recovery(
+            drawing.id, provenance, camera.projection, points[:, 2].copy(), points, sda, **findings,
+            camera=camera,
+            camera_source="given" if drawing.camera else "estimated" if estimate.camera else "assumed",
+            source=None if file is None or pixels is None else PictureSource(file, pixels, drawing.edges),
+        )  # fmt: skip

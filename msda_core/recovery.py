@@ -5,8 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from .array_types import Floats
+from .array_types import Floats, Indices
+from .camera import Camera
+from .parsing import as_json
 from .versions import RECOVERY_FORMAT, check_format
+
+GUESS_ERROR = 0.2  # an expected depth error past which a shape is visibly wrong as often as not
+_FINDINGS = ("camera_source", "uncertainty", "uncertainty_90", "vertex_uncertainty", "noise", "ambiguity")
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,13 @@ class Structure:
 
 
 @dataclass(frozen=True, eq=False)
+class PictureSource:
+    file: str
+    pixels: Floats  # (n, 2), from the top left
+    edges: Indices
+
+
+@dataclass(frozen=True, eq=False)
 class Recovery:
     """What a model made of one drawing of n vertices. Arrays are in the drawing's own order and units.
 
@@ -54,11 +66,11 @@ class Recovery:
         The `model`, `seed`, `weights_hash` and software `version` that give this result again, and whether
         the model was `supervised` with true depth.
     projection : str
-        The drawing's projection, or the one that the model assumed if that is unknown.
+        The projection of `camera`.
     z : ndarray of shape (n,)
         Each vertex's depth toward the viewer, with mean 0.
     points : ndarray of shape (n, 3)
-        The vertices in the view frame.
+        The vertices in the view frame. Where noise was taken out, they miss the drawing by about `noise`.
     sda : float
         The standard deviation, in radians, of the angles between edges that meet.
     uncertainty : float or None
@@ -68,6 +80,20 @@ class Recovery:
     structure : Structure or None
         The `priors` that held, and the `mirror_planes`, `faces`, `hidden_vertices` and `hidden_edges` that
         the model found.
+    camera : Camera or None
+        The camera by which `points` give the drawing. Only results of release 0.1.0 have none.
+    camera_source : {"given", "estimated", "assumed"} or None
+        Only "full" estimates a camera that the drawing does not name. Others assume an orthographic one.
+    uncertainty_90 : float or None
+        The depth error that the model expects to stay under nine times in ten.
+    vertex_uncertainty : ndarray of shape (n,) or None
+        How far each depth is expected to be off. Their RMS is `uncertainty` times the RMS of `z`.
+    noise : float or None
+        The estimated standard deviation of the drawing's x and y.
+    is_reversible : bool
+        Whether the drawing is a wireframe that `other_reading` explains just as well.
+    source : PictureSource or None
+        For a drawing from an SVG: the `file`, each vertex's `pixels` in it, and the `edges`.
 
     Examples
     --------
@@ -87,6 +113,22 @@ class Recovery:
     uncertainty: float | None = None
     ambiguity: str | None = None
     structure: Structure | None = None
+    camera: Camera | None = None
+    camera_source: str | None = None
+    uncertainty_90: float | None = None
+    vertex_uncertainty: Floats | None = None
+    noise: float | None = None
+    is_reversible: bool = False
+    source: PictureSource | None = None
+
+    @property
+    def is_guess(self) -> bool:
+        return self.uncertainty is not None and self.uncertainty > GUESS_ERROR
+
+    @property
+    def other_reading(self) -> Floats | None:
+        """The points (n, 3) of a reversible wireframe's second reading: its mirror image in depth."""
+        return self.points * [1, 1, -1] if self.is_reversible else None
 
     def to_json(self) -> dict[str, Any]:
         record = _header(self.id, self.provenance, "ok") | {
@@ -95,10 +137,10 @@ class Recovery:
             "points": self.points.tolist(),
             "sda": self.sda,
         }
-        if self.uncertainty is not None:
-            record["uncertainty"] = self.uncertainty
-        if self.ambiguity is not None:
-            record["ambiguity"] = self.ambiguity
+        record |= as_json({"camera": self.camera and self.camera.to_json()})
+        record |= as_json({name: getattr(self, name) for name in (*_FINDINGS, "other_reading")})
+        if self.source is not None:
+            record |= as_json(vars(self.source))
         if self.structure is not None:
             record |= vars(self.structure)
             record["mirror_planes"] = [vars(mirror) for mirror in self.structure.mirror_planes]
@@ -153,5 +195,16 @@ def result_from_json(record: dict[str, Any]) -> Recovery | Failure:
         parts = {item.name: record[item.name] for item in fields(Structure)}
         parts["mirror_planes"] = [MirrorPlane(**mirror) for mirror in parts["mirror_planes"]]
         structure = Structure(**parts)
-    optional = record.get("uncertainty"), record.get("ambiguity"), structure
-    return Recovery(record["id"], provenance, record["projection"], z, points, record["sda"], *optional)
+    findings = {name: record.get(name) for name in _FINDINGS}
+    if findings["vertex_uncertainty"] is not None:
+        findings["vertex_uncertainty"] = np.array(findings["vertex_uncertainty"], dtype=np.float64)
+    if "camera" in record:
+        findings["camera"] = Camera.from_json(record["camera"])
+    if "file" in record:
+        findings["source"] = PictureSource(
+            record["file"], np.array(record["pixels"]), np.array(record["edges"])
+        )
+    return Recovery(
+        record["id"], provenance, record["projection"], z, points, record["sda"],
+        structure=structure, is_reversible="other_reading" in record, **findings,
+    )  # fmt: skip

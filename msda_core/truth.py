@@ -15,6 +15,7 @@ _PARSERS: dict[str, FieldParser] = {
     "object_to_view": partial(as_rows, row=(4,)),
     "mirror_planes": partial(as_rows, row=(4,)),
     "hidden_vertices": partial(as_rows, row=(3,)),
+    "mesh_edges": partial(as_indices, row=(2,)),
 }
 
 
@@ -35,8 +36,10 @@ class Truth:
     mirror_planes : ndarray of shape (p, 4), optional
         The whole object's mirror planes in the view frame, each (nx, ny, nz, offset) with n · p = offset.
     hidden_vertices : ndarray of shape (h, 3), optional
-        The object's vertices that the drawing does not show, in the view frame. `read_drawings` takes these
-        and the mirror planes from an export folder's objects.
+        The object's vertices that the drawing does not show, in the view frame and the mesh's order.
+    mesh_edges : ndarray of shape (e, 2), optional
+        All of the object's edges, between vertices of its mesh. `read_drawings` takes these, the hidden
+        vertices and the mirror planes from an export folder's objects.
     extra : mapping, optional
         Any other fields of the JSON record, which are kept as they are.
 
@@ -53,6 +56,7 @@ class Truth:
     object_to_view: Floats | None = None
     mirror_planes: Floats | None = None
     hidden_vertices: Floats | None = None
+    mesh_edges: Indices | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

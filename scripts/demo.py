@@ -131,9 +131,9 @@ def _tile(points: Floats, shape: Comparison | None, lines: list[tuple[Floats, Co
         return (places - middle) * (scale, -scale, 1 / (extent[2] or 1)) + (size / 2, size / 2, 0.5)
 
     picture = np.tile(BACKGROUND, (size, size, 1))
-    if shape and shape.faces and (grades := shape.face_grades()) is not None:
+    if shape and shape.faces and shape.errors is not None:
         corners, colours = [], []
-        for face, grade in zip(shape.faces, grades, strict=True):
+        for face, grade in zip(shape.faces, shape.face_grades(shape.faces), strict=True):
             ring = points[list(face)]
             normal = unit(np.cross(ring, np.roll(ring, -1, 0)).sum(0))
             for triangle in tessellate_polygon([ring.tolist()]):

@@ -15,19 +15,16 @@ ROOT = Path(__file__).resolve().parents[1]
 FIRST_SEED = 1000  # benchmarks use seeds below it
 # Objects of each preset. `paper` and `shepard_metzler` stay out, to show how the model generalises.
 OBJECTS = {
-    "warped": 16000, "creased": 5000, "cuboids": 2000, "novel": 4000, "hulls": 3000, "prisms": 2000,
-    "joined_boxes": 2500, "regular": 6000, "machined": 3500, "made": 7000, "furniture": 3000,
+    "warped": 20000, "creased": 5000, "cuboids": 2000, "novel": 4000, "hulls": 3000, "prisms": 3000,
+    "joined_boxes": 2500, "regular": 4000, "machined": 3500, "made": 7000, "furniture": 3000,
 }  # fmt: skip
-# Each way of viewing, and its share of the objects.
-VIEWINGS = {
-    "usual": (0.56, []),
-    "near": (0.08, ["--distance", "5.5"]),
-    "far": (0.07, ["--distance", "24"]),
-    "orthographic": (0.2, ["--projection", "orthographic"]),
-    "wire": (0.045, ["--see-through"]),
-    "wire-orthographic": (0.045, ["--see-through", "--projection", "orthographic"]),
-}
-VIEWS = 6
+# Each camera gets an equal share of the objects. They have a radius of 1.7, and their drawings vary in size,
+# so these distances cover all strengths of perspective. See-through views are made from these in training.
+CAMERAS = [
+    *(["--distance", str(distance)] for distance in (5.5, 7, 8.5, 10, 11, 13, 16, 22)),
+    *[["--projection", "orthographic"]] * 3,
+]
+VIEWS = 9
 
 
 def export(folder: Path, preset: str, count: int, seed: int, options: list[str]) -> Path:
@@ -41,9 +38,9 @@ def export(folder: Path, preset: str, count: int, seed: int, options: list[str])
 
 def export_families(work: Path) -> list[Path]:
     jobs = [
-        (work / f"{preset}-{viewing}", preset, round(count * share), seed, ["--views", str(VIEWS), *options])
+        (work / f"{preset}-{seed}", preset, count // len(CAMERAS), seed, ["--views", str(VIEWS), *camera])
         for preset, count in OBJECTS.items()
-        for seed, (viewing, (share, options)) in enumerate(VIEWINGS.items(), FIRST_SEED)
+        for seed, camera in enumerate(CAMERAS, FIRST_SEED)
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(lambda job: export(*job), jobs))
@@ -61,10 +58,15 @@ def train(inputs: list[Path], out: Path, options: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="a folder for the exports (about 1 GB) and the weights")
-    work = parser.parse_args().work
+    parser.add_argument("--device", default="cpu", help="for training `full`, such as cuda")
+    options = parser.parse_args()
+    work = options.work
     boxes = export(work / "boxes", "cuboids", 20000, 0, [])
     train([boxes], work / "paper.npz", ["--model", "paper", "--epochs", "10", "--batch-size", "32"])
-    train(export_families(work), work / "full.npz", ["--model", "full"])
+    schedule = ["--epochs", "6", "--batch-size", "1024", "--learning-rate", "0.006"]
+    train(
+        export_families(work), work / "full.npz", ["--model", "full", *schedule, "--device", options.device]
+    )
 
 
 if __name__ == "__main__":

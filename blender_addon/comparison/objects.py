@@ -32,6 +32,7 @@ MARKS = {
     "truth": Mark("true edges", (0.95, 0.95, 0.95), 0.005),
     "back": Mark("inferred back", (0.72, 0.58, 1.0), 0.009),
     "mirrors": Mark("mirror planes", (0.45, 0.95, 0.6), 0.005),
+    "uncertainty": Mark("uncertainty", (0.3, 0.9, 1.0), 0.007),
 }
 
 
@@ -53,13 +54,12 @@ def write_comparison(target: Any, comparison: Comparison, view_to_world: Floats)
     centre, mesh = comparison.points.mean(0), target.data
     target.matrix_world = Matrix(view_to_world.tolist()) @ Matrix.Translation(centre.tolist())
     mesh.clear_geometry()
-    edges = distinct_edges(comparison.edges).tolist()
-    mesh.from_pydata((comparison.points - centre).tolist(), edges, comparison.faces)
-    grades = comparison.face_grades()
-    slots = [len(GRADES)] * len(comparison.faces) if grades is None else grades.tolist()
-    mesh.polygons.foreach_set("material_index", slots)
+    points, edges, faces = comparison.solid or (comparison.points, comparison.edges, comparison.faces)
+    mesh.from_pydata((points - centre).tolist(), distinct_edges(edges).tolist(), faces)
+    mesh.polygons.foreach_set("material_index", comparison.face_grades(faces).tolist())
     if comparison.errors is not None:
-        mesh.attributes.new("depth_error", "FLOAT", "POINT").data.foreach_set("value", comparison.errors)
+        errors = np.append(comparison.errors, [np.nan] * (len(points) - len(comparison.errors)))
+        mesh.attributes.new("depth_error", "FLOAT", "POINT").data.foreach_set("value", errors)
     mesh.update()
 
     size, marks = np.ptp(comparison.points[:, :2], axis=0).max(), marks_of(target)

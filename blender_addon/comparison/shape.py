@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from msda_core.array_types import Floats, Indices
+from msda_core.cues.closing import ClosedSolid, closed_solid
 from msda_core.drawing import Drawing
 from msda_core.errors import DrawingError
 from msda_core.geometry.vectors import lengths, unit
@@ -13,7 +14,7 @@ from msda_core.recovery import Recovery, Structure
 from msda_core.scoring.depth import aligned, aligned_points
 from msda_core.scoring.scores import Score, score
 
-from .grades import grade_numbers
+from .grades import GRADES, grade_numbers
 
 GRID_LINES = 5  # each way across a mirror plane
 GRID_OVERHANG = 1.15  # so that the plane shows all round the shape
@@ -21,7 +22,7 @@ GRID_OVERHANG = 1.15  # so that the plane shows all round the shape
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`points` (n, 3) lie on the rays of the drawing's vertices.
+    """`points` (n, 3) stand for the drawing's vertices. `solid` adds the back, if the recovery closes.
 
     `errors` (n,) is each one's depth minus its true depth, over the standard deviation of true depth, so
     their RMS is the depth error. Where there is none, `unscored` says why. Each of `marks` is a set of
@@ -35,25 +36,33 @@ class Comparison:
     errors: Floats | None
     score: Score | None
     unscored: str | None
+    solid: ClosedSolid | None
 
-    def face_grades(self) -> Indices | None:
-        """By the RMS error of each face's corners."""
-        if self.errors is None:
-            return None
-        squares = (self.errors**2).tolist()
-        return grade_numbers(np.sqrt([sum(squares[i] for i in face) / len(face) for face in self.faces]))
+    def face_grades(self, faces: Sequence[Sequence[int]]) -> Indices:
+        """By the RMS error of each face's corners. Where one's is unknown, it is past the last grade."""
+        squares = [] if self.errors is None else (self.errors**2).tolist()
+        grades = np.full(len(faces), len(GRADES))
+        known = [number for number, face in enumerate(faces) if max(face) < len(squares)]
+        grades[known] = grade_numbers(
+            np.sqrt([sum(squares[i] for i in faces[n]) / len(faces[n]) for n in known])
+        )
+        return grades
 
 
 def compare(drawing: Drawing, recovery: Recovery, faces: Sequence[Sequence[int]]) -> Comparison:
     """`faces` serve the display alone: no number depends on them."""
     structure = recovery.structure or Structure()
     z, errors, result, unscored = recovery.z, None, None, None
+
+    def placed(points: Floats) -> Floats:
+        return aligned_points(points, recovery.z, z, drawing.assumed_camera)
+
     marks = dict.fromkeys(("errors", "truth"), np.zeros((0, 2, 3)))
     try:
         true_z = drawing.true_z()
         z = aligned(z, true_z, drawing.distance)
         truth = drawing.points(true_z)
-        marks = {"errors": np.stack([drawing.points(z), truth], axis=1), "truth": truth[drawing.edges]}
+        marks = {"errors": np.stack([placed(recovery.points), truth], axis=1), "truth": truth[drawing.edges]}
         result = score(drawing, recovery)
         errors = (z - true_z) / true_z.std()
     except DrawingError as error:
@@ -61,9 +70,20 @@ def compare(drawing: Drawing, recovery: Recovery, faces: Sequence[Sequence[int]]
     everything = np.concatenate([recovery.points, np.reshape(structure.hidden_vertices, (-1, 3))])
     back = everything[np.array(structure.hidden_edges, dtype=int)]
     grids = np.array([_grid(mirror.plane, everything) for mirror in structure.mirror_planes])
-    for name, lines in (("back", back), ("mirrors", grids)):
-        marks[name] = aligned_points(lines.reshape(-1, 2, 3), recovery.z, z, drawing.distance)
-    return Comparison(drawing.points(z), drawing.edges, faces, marks, errors, result, unscored)
+    for name, lines in (("back", back), ("mirrors", grids), ("uncertainty", _uncertainty_bars(recovery))):
+        marks[name] = placed(lines.reshape(-1, 2, 3))
+    solid = closed_solid(recovery, drawing.edges)
+    solid = solid and solid._replace(points=placed(solid.points))
+    return Comparison(placed(recovery.points), drawing.edges, faces, marks, errors, result, unscored, solid)
+
+
+def _uncertainty_bars(recovery: Recovery) -> Floats:
+    """Along each vertex's ray, by its expected error either way."""
+    camera, spans = recovery.camera, recovery.vertex_uncertainty
+    if camera is None or spans is None:
+        return np.zeros((0, 2, 3))
+    image = camera.image(recovery.points)
+    return np.stack([camera.points(image, recovery.z + side * spans) for side in (-1, 1)], axis=1)
 
 
 def _grid(plane: Sequence[float], points: Floats) -> Floats:

@@ -53,6 +53,10 @@ def details(result: ComparisonSummary) -> list[str]:
         lines.append(result.model.replace(":", ": ").replace(",", ", "))
     if result.uncertainty is not None:
         lines.append(f"It expected an error of {result.uncertainty:.3f}")
+    if result.uncertainty_90 is not None:
+        lines.append(f"Under {result.uncertainty_90:.3f} nine times in ten")
+    if result.found_camera:
+        lines.append(f"Camera: {result.found_camera}")
     true_sda = "" if result.true_sda is None else f" (true: {result.true_sda:.3f})"
     lines.append(f"SDA {result.sda:.3f} rad{true_sda}")
     if result.priors:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..array_types import Mask
+from ..array_types import Indices, Mask
 from ..geometry.graphs import part_labels
 from .batch import Batch
 
@@ -17,21 +17,22 @@ class Ambiguity(NamedTuple):
     least_uncertainty: float
 
 
-def ambiguities(batch: Batch, tied: Mask | None, free: Mask | None) -> Iterator[Ambiguity | None]:
-    """`tied` (B, N) marks vertices that a mirror holds together, and `free` those that no prior bears on."""
+IMPOSSIBLE = Ambiguity("no solid fits it: its parallel lines could be parallel only if it were flat", 1.0)
+
+
+def ambiguities(
+    batch: Batch, tied: Mask | None, in_face: Mask | None, free: Mask | None
+) -> Iterator[Ambiguity | None]:
+    """Each of the masks is (B, N), as in `BatchEstimate`."""
     count, size = batch.vertex_mask.shape
-    starts = np.arange(count)[:, None] * size
-    edges = (batch.edges + starts[..., None])[batch.edge_mask]
-    labels = part_labels(count * size, edges).reshape(count, size)
-    parts = ((labels == starts + np.arange(size)) & batch.vertex_mask).sum(1)
-    vertices = batch.vertex_mask.sum(1)
-    circuits = batch.edge_mask.sum(1) - vertices + parts  # the cyclomatic number, which counts faces
-    if tied is not None and (parts > 1).any():
-        rows, members = np.nonzero(tied)
-        links = np.stack([members, tied.argmax(1)[rows]], axis=1) + starts[rows]
-        labels = part_labels(count * size, np.concatenate([edges, links])).reshape(count, size)
-    part_sizes = np.bincount(labels[batch.vertex_mask], minlength=labels.size).reshape(count, size)
-    loose = vertices - part_sizes.max(1)
+    starts, labels = np.arange(count)[:, None] * size, batch.part_labels()
+    parts = ((labels == np.arange(size)) & batch.vertex_mask).sum(1)
+    # The cyclomatic number, which counts faces.
+    circuits = batch.edge_mask.sum(1) - batch.vertex_mask.sum(1) + parts
+    labels, vertices = labels + starts, batch.listed_counts
+    if (parts > 1).any():
+        labels = _joined(batch, labels, tied, in_face)
+    loose = vertices - np.bincount(labels[batch.is_listed], minlength=labels.size).reshape(count, size).max(1)
     for row in range(count):
         if circuits[row] == 0:
             yield Ambiguity("its edges enclose no face, so they could lie at any depths", 1.0)
@@ -48,3 +49,17 @@ def ambiguities(batch: Batch, tied: Mask | None, free: Mask | None) -> Iterator[
             yield Ambiguity(f"the priors do not bear on {share}, which are left at mean depth", 0.0)
         else:
             yield None
+
+
+def _joined(batch: Batch, labels: Indices, tied: Mask | None, in_face: Mask | None) -> Indices:
+    """Parts that a mirror ties get one label, and those in a face get the largest part's."""
+    links = [np.column_stack([labels.ravel(), np.arange(labels.size)])]
+    starts = np.arange(len(batch)) * labels.shape[1]
+    if tied is not None:
+        rows, members = np.nonzero(tied)
+        links.append(np.column_stack([members, tied.argmax(1)[rows]]) + starts[rows, None])
+    if in_face is not None:
+        sizes = np.bincount(labels[batch.vertex_mask], minlength=labels.size).reshape(labels.shape)
+        rows, members = np.nonzero(in_face)
+        links.append(np.column_stack([members, sizes.argmax(1)[rows]]) + starts[rows, None])
+    return part_labels(labels.size, np.concatenate(links)).reshape(labels.shape)

@@ -1,15 +1,18 @@
 """Drawings as padded arrays, in an order and a scale that come from their geometry alone."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 
 from ..array_types import Floats, Indices, Mask
+from ..camera import ORTHOGRAPHIC, Camera
 from ..drawing import Drawing
 from ..geometry.corners import angles_at, corners
-from ..geometry.graphs import distinct_edges
+from ..geometry.graphs import distinct_edges, edges_among, part_labels
+from ..geometry.stubs import with_stubs
+from .pose import standard_pose
 
 SORTING_DIRECTION = np.array([1.0, 0.137035999])  # oblique, so that upright edges give no near ties
 DEPTH_BOUND = 3.0  # in spreads, either side of the middle. Without a bound, SDA is lowest for long spikes
@@ -39,12 +42,56 @@ class Batch:
     centre: Floats  # (B, 2), in the drawing's units
     spread: Floats  # (B,), in the drawing's units
     perspective: Floats  # (B,): spread over the eye's distance, and 0 if orthographic
+    lean: Floats  # (B, 2): the x and y of the ray through the drawing's centre
+    camera_known: Mask  # (B,). An unknown one starts as orthographic
+    dashed: Mask  # (B, E)
+    listed_counts: Indices  # (B,): of the drawing's own vertices. Later ones in `order` are the ends of stubs
+    turn: Floats  # (B, 2, 2): takes rows of x and y here to the drawing's own axes
 
     def __len__(self) -> int:
         return len(self.origins)
 
     def take(self, rows: Any) -> "Batch":
         return Batch(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    def with_camera(self, perspective: Floats, lean: Floats) -> "Batch":
+        """The same images, seen by other cameras."""
+        return replace(self, rays=_rays(self.xy, perspective, lean), perspective=perspective, lean=lean)
+
+    def with_image(self, xy: Floats) -> "Batch":
+        """The same graphs and cameras, with their vertices at `xy` (B, N, 2)."""
+        origins = np.dstack([xy, self.origins[..., 2]])
+        return replace(self, origins=origins, rays=_rays(xy, self.perspective, self.lean))
+
+    def part_labels(self) -> Indices:
+        """(B, N): for each vertex, the lowest one of its drawing that edges connect it to."""
+        count, size = self.vertex_mask.shape
+        starts = np.arange(count)[:, None] * size
+        edges = (self.edges + starts[..., None])[self.edge_mask]
+        return part_labels(count * size, edges).reshape(count, size) - starts
+
+    @property
+    def is_listed(self) -> Mask:
+        """(B, N): the drawing's own vertices."""
+        return self.order < self.listed_counts[:, None]
+
+    @property
+    def cameras(self) -> Floats:
+        """(B, 3): the perspective, then the lean."""
+        return np.column_stack([self.perspective, self.lean])
+
+    def as_drawn(self, row: int, points: Floats) -> Floats:
+        """Points (n, 2) or (n, 3) of one drawing, in its own axes and units."""
+        scaled = points * self.spread[row]
+        scaled[:, :2] = scaled[:, :2] @ self.turn[row] + self.centre[row]
+        return scaled
+
+    def camera_as_drawn(self, row: int) -> Camera:
+        perspective, lean = self.perspective[row], self.lean[row]
+        if perspective > 0:
+            centre = self.as_drawn(row, lean[None] / perspective)[0]
+            return Camera("perspective", self.spread[row] / perspective, tuple(centre))
+        return Camera("oblique", shear=tuple(lean @ self.turn[row])) if lean.any() else ORTHOGRAPHIC
 
     @property
     def xy(self) -> Floats:
@@ -74,10 +121,11 @@ class Batch:
         """(B, N) to (B, 1), over real vertices."""
         return (values * self.vertex_mask).sum(1, keepdims=True) / self.vertex_mask.sum(1, keepdims=True)
 
-    def centred(self, z: Floats) -> Floats:
+    def centred(self, z: Floats, among: Mask | None = None) -> Floats:
         """The same shapes with mean depth 0: shifted if orthographic, else scaled about the eye."""
+        among = self.vertex_mask if among is None else among
         z = np.minimum(z, NEAREST_TO_EYE / np.maximum(self.perspective, 1e-9)[:, None])
-        mean = self.mean(z)
+        mean = (z * among).sum(1, keepdims=True) / among.sum(1, keepdims=True)
         return np.where(self.vertex_mask, (z - mean) / (1 - self.perspective[:, None] * mean), 0.0)
 
     def sorted_like(self, values: Sequence[Any]) -> Any:
@@ -106,19 +154,26 @@ def _padded_size(count: int) -> int:
     return max(8, -(-count // step) * step)
 
 
-def batches(drawings: Sequence[Drawing]) -> Iterator[tuple[list[int], Batch]]:
+def batches(
+    drawings: Sequence[Drawing], posed: bool = False, stubs: bool = False
+) -> Iterator[tuple[list[int], Batch]]:
     """Drawings of one padded shape together, with their positions in `drawings`."""
-    groups: dict[GraphCounts, list[int]] = {}
-    for position, drawing in enumerate(drawings):
-        groups.setdefault(_padded_counts(graph_counts(drawing)), []).append(position)
-    for shape, positions in groups.items():
+    lines = [with_stubs(drawing) for drawing in drawings] if stubs else drawings
+    groups: dict[tuple[GraphCounts, bool], list[int]] = {}
+    for position, drawing in enumerate(lines):
+        groups.setdefault((_padded_counts(graph_counts(drawing)), drawing.camera is None), []).append(
+            position
+        )
+    for (shape, _), positions in groups.items():
         size = max(1, BATCH_CELLS // (shape[0] * shape[2]))
         for start in range(0, len(positions), size):
             chosen = positions[start : start + size]
-            yield chosen, make_batch([drawings[position] for position in chosen], shape)
+            batch = make_batch([lines[position] for position in chosen], shape, posed)
+            yield chosen, replace(batch, listed_counts=np.array([len(drawings[p].vertices) for p in chosen]))
 
 
-def make_batch(drawings: Sequence[Drawing], shape: GraphCounts | None = None) -> Batch:
+def make_batch(drawings: Sequence[Drawing], shape: GraphCounts | None = None, posed: bool = False) -> Batch:
+    """`posed` turns and flips each drawing into a pose that comes from its geometry alone."""
     size, edge_room, corner_room = shape or np.max([graph_counts(drawing) for drawing in drawings], axis=0)
     count = len(drawings)
     rows = np.arange(count)[:, None]
@@ -127,26 +182,50 @@ def make_batch(drawings: Sequence[Drawing], shape: GraphCounts | None = None) ->
     # All drawings as one graph, in which vertex v of drawing b is b * size + v.
     edges = np.concatenate([drawing.edges + row * size for row, drawing in enumerate(drawings)])
 
+    turn = standard_pose(xy, mask) if posed else np.tile(np.eye(2), (count, 1, 1))
+    xy = xy @ turn.swapaxes(1, 2)
     order = _geometric_order(xy, mask, distinct_edges(edges))
     xy = xy[rows, order]
-    edges = distinct_edges((np.argsort(order, axis=1) + rows * size).reshape(-1)[edges])
+    renamed = (np.argsort(order, axis=1) + rows * size).reshape(-1)
+    edges = distinct_edges(renamed[edges])
 
     counts = mask.sum(1)
     centre = xy.sum(1) / counts[:, None]
     offsets = (xy - centre[:, None]) * mask[..., None]
     spread = np.sqrt((offsets**2).sum((1, 2)) / (2 * counts))
-    nearness = np.array([1 / drawing.distance if drawing.distance else 0.0 for drawing in drawings])
+    cameras = [drawing.assumed_camera for drawing in drawings]
+    nearness = np.array([1 / camera.distance if camera.distance else 0.0 for camera in cameras])
+    centre = (centre[:, None] @ turn)[:, 0]
+    lean = ([camera.centre for camera in cameras] - centre) * nearness[:, None] + [c.shear for c in cameras]
+    lean = (turn @ lean[..., None])[..., 0]
+    origins = np.dstack([offsets / spread[:, None, None], np.zeros((count, size))])
+    dashed = [
+        renamed[d.dashed_edges + row * size] for row, d in enumerate(drawings) if d.dashed_edges is not None
+    ]
+    padded_edges, edge_mask = _by_drawing(edges, size, count, edge_room)
     return Batch(
-        np.dstack([offsets / spread[:, None, None], np.zeros((count, size))]),
-        np.dstack([-xy * nearness[:, None, None], np.ones((count, size))]),
+        origins,
+        _rays(origins[..., :2], spread * nearness, lean),
         mask,
-        *_by_drawing(edges, size, count, edge_room),
+        padded_edges,
+        edge_mask,
         *_by_drawing(corners(edges), size, count, corner_room),
         order,
         centre,
         spread,
         spread * nearness,
+        lean,
+        np.array([drawing.camera is not None for drawing in drawings]),
+        padded_rows(edges_among(edges, np.concatenate(dashed), count * size), edge_mask)
+        if dashed
+        else edge_mask & False,
+        counts,
+        turn,
     )
+
+
+def _rays(xy: Floats, perspective: Floats, lean: Floats) -> Floats:
+    return np.dstack([lean[:, None] - perspective[:, None, None] * xy, np.ones(xy.shape[:2])])
 
 
 def padded_rows(values: Any, mask: Any) -> Any:

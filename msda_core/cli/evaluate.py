@@ -30,6 +30,8 @@ HEADINGS = {
 }
 STRUCTURE_HEADINGS = {
     "uncertainty_rank_correlation": "uncertainty rho",
+    "within_uncertainty_90": "within 90th",
+    "sure_and_wrong": "sure, wrong",
     "with_mirror": "with mirror",
     "mirror_precision": "mirrors right",
     "mirror_recall": "mirrors found",

@@ -27,6 +27,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     choice.add_argument("--priors", help=f"minimise just these, with no network: {PRIORS_HELP}")
     for add in (add_distance, add_backend, add_device, add_seed):
         add(parser)
+    parser.add_argument(
+        "--projection",
+        type=str.lower,
+        choices=("orthographic",),
+        help="of drawings that name no camera (default: `full` estimates it)",
+    )
+    parser.add_argument("--jobs", type=int, help="how many processes share the work (default: 1)")
 
 
 def run(options: Namespace) -> int:

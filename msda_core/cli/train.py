@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--learning-rate", type=float, help="the peak of a cosine schedule (0.002; 0.003 for full)"
     )
     parser.add_argument("--max-vertices", type=int, help="that the paper's network will take (default: 64)")
+    parser.add_argument("--start", metavar="FILE.npz", help="begin from these weights, not from random ones")
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint")
     add_device(parser)
     add_seed(parser)

@@ -98,15 +98,14 @@ def exposure(batch: Batch, half: HalfEdges, z: Floats, points: Floats) -> tuple[
     Both are negative for a point that is hidden. The second is -inf where there is no face to judge by.
     """
     nearness = batch.perspective[:, None]
-    lean = (batch.centre / batch.spread[:, None] * nearness)[:, None]
     shrink = np.maximum(1 - nearness * points[..., 2], 1e-3)
-    xy = (points[..., :2] + lean * points[..., 2:]) / shrink[..., None]
+    xy = (points[..., :2] - batch.lean[:, None] * points[..., 2:]) / shrink[..., None]
     reach = np.where(batch.vertex_mask[..., None], batch.xy @ COMPASS.T, -np.inf).max(1)
     beyond = (xy @ COMPASS.T - reach[:, None]).max(2)
 
     # On a plane, this function of depth is linear in the image, in perspective too.
     level = half.at(z / np.maximum(1 - nearness * z, 1e-3), half.tail)
-    start, end = half.at(batch.xy, half.tail), half.at(batch.xy, half.head)
+    start = half.at(batch.xy, half.tail)
     here = np.dstack([start, level])
     swept = cross(here, half.at(here, half.next)) / 2
     normal = np.stack([half.region_sum(swept[..., axis]) for axis in range(3)], axis=2)
@@ -116,13 +115,19 @@ def exposure(batch: Batch, half: HalfEdges, z: Floats, points: Floats) -> tuple[
     offset = half.region_sum(dot(here, normal)) / np.maximum(half.region_size, 1)
     surface = half.at(offset, first)[:, None] - xy @ half.at(normal[..., :2], first).swapaxes(1, 2)
 
-    # Point in polygon, by the parity of the edges that a ray to one side crosses.
-    above_start, above_end = xy[..., 1:] >= start[:, None, :, 1], xy[..., 1:] >= end[:, None, :, 1]
-    left = half.step[..., ::-1] * [-1, 1]
-    passing = (above_start != above_end) & (
-        (xy @ left.swapaxes(1, 2) > dot(left, start)[:, None]) == above_start
-    )
     members = (half.region[..., None] == first[:, None]) & half.at(is_face, first)[:, None]
-    inside = (passing.astype(np.float32) @ members.astype(np.float32)).astype(int) & 1 == 1
+    inside = inside_rings(xy, start, half.at(batch.xy, half.head), members)
     before = np.where(inside, (points[..., 2] / shrink)[..., None] - surface, np.inf).min(2)
     return beyond, np.where(inside.any(2), before, -np.inf)
+
+
+def inside_rings(xy: Floats, start: Floats, end: Floats, members: Mask) -> Mask:
+    """(..., M, F): whether each point (..., M, 2) is inside each ring, by the parity of a ray's crossings.
+
+    The sides (..., H, 2) run from `start` to `end`, and `members` (..., H, F) says which make each ring.
+    """
+    above_start, above_end = (xy[..., 1:] >= ends[..., None, :, 1] for ends in (start, end))
+    left = (end - start)[..., ::-1] * [-1, 1]
+    on_left = xy @ left.swapaxes(-1, -2) > dot(left, start)[..., None, :]
+    passing = (above_start != above_end) & (on_left == above_start)
+    return (passing.astype(np.float32) @ members.astype(np.float32)).astype(int) & 1 == 1

@@ -41,6 +41,17 @@ class HalfEdges:
         before, after = self.at(self.tail, self.previous), self.at(self.head, self.next)
         return np.stack([before, self.tail, self.head, after], axis=2)
 
+    @property
+    def crossed_paths(self) -> Indices:
+        """As `paths`, but starting on the half-edge's right. A wireframe's face may fold over so."""
+        before = self.at(self.head, self.at(self.next, self.twin))
+        return np.stack([before, self.tail, self.head, self.at(self.head, self.next)], axis=2)
+
+    @property
+    def is_dangling(self) -> Mask:
+        """(B, H): its edge has a loose end."""
+        return self.mask & ((self.next == self.twin) | (self.previous == self.twin))
+
 
 def half_edges(batch: Batch) -> HalfEdges:
     count, edge_room = batch.edge_mask.shape
@@ -62,11 +73,14 @@ def half_edges(batch: Batch) -> HalfEdges:
     following = np.where(mask, clockwise[rows, twin], own)
 
     region = cycle_labels(following)
+    # A line that ends on another passes behind it, however rounding or noise places its end.
+    dangles = (following == twin).reshape(count, 2, edge_room).any(1)
+    crossings = _crossings(start[:, :edge_room], step[:, :edge_room] * ~dangles[..., None])
     return HalfEdges(
         tail, head, mask, step, twin, following, np.argsort(following, axis=1), region,
         _sum_by(region, mask).astype(np.int64),
         _sum_by(region, cross_2d(start, end) / 2),
-        np.tile(_crossings(start[:, :edge_room], step[:, :edge_room]), 2),
+        np.tile(crossings, 2),
     )  # fmt: skip
 
 

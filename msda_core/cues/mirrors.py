@@ -51,14 +51,14 @@ def propose_mirrors(
     batch: Batch,
     z: Floats,
     depth_error: Floats,
-    image_tolerances: tuple[float, ...],
+    image_tolerances: Floats,
     count: int,
     tries: int = 12,
 ) -> MirrorProposals:
     """The `count` best of `tries` planes for each drawing.
 
     `depth_error` (B,) is how wrong the guess `z` (B, N) may be. There is one round of matching and refitting
-    for each of `image_tolerances`. Both are in spreads.
+    for each of `image_tolerances` (rounds, B). Both are in spreads.
     """
     points, adjacency = batch.points(z), batch.adjacency().astype(np.float32)
     partners = _voted_pairs(batch, points, depth_error, tries)
@@ -144,7 +144,7 @@ def _fitted_planes(
     partners: Indices,
     quality: Floats,
     depth_error: Floats,
-    image_tolerance: float,
+    image_tolerance: Floats,
 ) -> Floats:
     images = points[np.arange(len(batch))[:, None, None], partners]
     spans = points[:, None] - images
@@ -166,7 +166,7 @@ def _affinity(
     distances: Floats,
     planes: Floats,
     depth_error: Floats,
-    image_tolerance: float,
+    image_tolerance: Floats,
 ) -> Floats:
     """(B, S, N, N), up to 1: vertex j is near the image of i, and on its line to the vanishing point."""
     heights = (2 * (planes[..., :3] @ points.swapaxes(1, 2) - planes[..., 3:])).astype(np.float32)
@@ -174,7 +174,7 @@ def _affinity(
     miss += distances[:, None]
     miss /= _square(VERTEX_MATCH_WIDTH * depth_error)[..., None]
     miss += 1
-    sideways = unit(cross(batch.rays[:, None], planes[:, :, None, :3])) / image_tolerance
+    sideways = unit(cross(batch.rays[:, None], planes[:, :, None, :3])) / image_tolerance[:, None, None, None]
     off_line = sideways.astype(np.float32) @ points.astype(np.float32).swapaxes(1, 2)[:, None]
     off_line -= np.einsum("bsii->bsi", off_line).copy()[..., None]
     off_line *= off_line

@@ -33,3 +33,8 @@ def distinct_edges(edges: Indices) -> Indices:
     """Each edge once, as (lower, higher), sorted."""
     base = int(edges.max(initial=0)) + 1
     return np.stack(np.divmod(np.unique(edges.min(1) * base + edges.max(1)), base), axis=1)
+
+
+def edges_among(edges: Indices, others: Indices, vertex_count: int) -> Mask:
+    """Whether each of `edges` is one of `others`, in either direction."""
+    return np.isin(np.sort(edges) @ [vertex_count, 1], np.sort(others) @ [vertex_count, 1])

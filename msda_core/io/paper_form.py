@@ -27,6 +27,8 @@ def paper_form(drawing: Drawing) -> str:
     """One block of text, ending in an empty line."""
     count = len(drawing.vertices)
     _check_count(count)
+    if drawing.camera and (any(drawing.camera.centre) or drawing.camera.projection == "oblique"):
+        raise DrawingError("the paper's form has no place for a camera's centre or shear: use .jsonl")
     projection = drawing.camera.projection if drawing.camera else UNKNOWN_CAMERA
     lines = [
         f"format {PAPER_FORM_FORMAT}",

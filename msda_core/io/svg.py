@@ -13,10 +13,10 @@ import numpy as np
 import svgelements
 
 from ..array_types import Floats
-from ..drawing import Drawing
+from ..drawing import Drawing, ViewImages
 from ..errors import DrawingError, MsdaError
 from ..parsing import LARGEST_NUMBER
-from ..tracing.strokes import figures, joining_distance
+from ..tracing.strokes import drawn_by, figures, joining_distance
 
 # These bound the time and memory that svgelements takes. Every clone counts.
 MAX_ELEMENTS = 50_000
@@ -42,11 +42,12 @@ class SvgShape:
     curve: Floats  # points along its curved parts
     width: float
     is_round: bool
+    is_dashed: bool
 
 
 def read_svg(path: Path, centre: Sequence[float] | None) -> Iterator[Drawing | DrawingError]:
     """`centre` is in the file's user units, and by default is that of the page."""
-    outlines = _outlines(path, centre)
+    outlines, origin = _outlines(path, centre)
     if (count := sum(len(outline.strokes) for outline in outlines)) > MAX_STROKES:
         raise MsdaError(f"it has {count:,} lines, and the limit is {MAX_STROKES:,}")
     outlines = _without_background(outlines)
@@ -56,6 +57,7 @@ def read_svg(path: Path, centre: Sequence[float] | None) -> Iterator[Drawing | D
         raise MsdaError("it has no straight lines" + (f", only {_curves(curved)}" if curved else ""))
     near = joining_distance(strokes, float(np.median([o.width for o in outlines if len(o.strokes)])))
     unmarked = [o for o in curved if not (o.is_round and np.ptp(o.curve, axis=0).max() < MARKER * near)]
+    is_dashed = np.repeat([o.is_dashed for o in outlines], [len(o.strokes) for o in outlines])
     ignored = dict.fromkeys(curved)
     for vertices, edges in figures(strokes, near):
         # Without a curve that joins it, a figure would be another shape, so it is not recovered at all.
@@ -65,7 +67,9 @@ def read_svg(path: Path, centre: Sequence[float] | None) -> Iterator[Drawing | D
         if joining:
             yield DrawingError(f"only straight edges can be recovered, and it has {_curves(joining)}")
         else:
-            yield Drawing(vertices, edges)
+            dashed = edges[drawn_by(vertices[edges], strokes, is_dashed)] if is_dashed.any() else None
+            images = ViewImages(file=str(path), pixels=origin + vertices * [1, -1])
+            yield Drawing(vertices, edges, dashed_edges=dashed, images=images)
     if ignored:
         logging.getLogger(__name__).warning("%s: ignored %s", path, _curves(list(ignored)))
 
@@ -83,7 +87,8 @@ def _touches(curve: Floats, vertices: Floats, near: float) -> bool:
     return any(np.linalg.norm(curve - vertex, axis=1).min() < reach for vertex in vertices)
 
 
-def _outlines(path: Path, centre: Sequence[float] | None) -> list[SvgShape]:
+def _outlines(path: Path, centre: Sequence[float] | None) -> tuple[list[SvgShape], Floats]:
+    """With their origin, in the file's own coordinates."""
     try:
         _check_size(path.read_bytes())
         page = svgelements.SVG.parse(str(path), on_error="raise")
@@ -93,7 +98,8 @@ def _outlines(path: Path, centre: Sequence[float] | None) -> list[SvgShape]:
         )
         origin = np.array([*middle], dtype=float)
         shapes = [item for item in page.elements() if isinstance(item, svgelements.Shape) and _shows(item)]
-        return [_outline(shape, origin, to_pixels.a) for shape in shapes]
+        outlines = [_outline(shape, origin, to_pixels.a) for shape in shapes]
+        return outlines, np.array([*(svgelements.Point(*middle) * ~to_pixels)], dtype=float)
     except ElementTree.ParseError as error:
         raise MsdaError(f"it is not valid XML ({error})") from None
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
@@ -156,7 +162,13 @@ def _outline(shape: Any, centre: Floats, pixels_per_unit: float) -> SvgShape:
         placed[1],
         float(shape.implicit_stroke_width) / pixels_per_unit if stroked else 0.0,
         isinstance(shape, svgelements.Circle | svgelements.Ellipse),
+        _has_gaps(shape.values.get("stroke-dasharray", "none")),
     )
+
+
+def _has_gaps(dashes: str) -> bool:
+    """In a dash pattern every second length is a gap, and an odd list of lengths is repeated."""
+    return any(float(length) for length in (re.findall(r"\d*\.?\d+", dashes) * 2)[1::2])
 
 
 def _without_background(outlines: list[SvgShape]) -> list[SvgShape]:

@@ -36,6 +36,7 @@ class WholeObjects:
             matrix, record = truth.object_to_view, self._current
             hidden = np.delete(np.array(record["vertices"], dtype=float), truth.vertex_ids, 0)
             hidden = hidden @ matrix[:3, :3].T + matrix[:3, 3]
+            edges = np.array(record["edges"], dtype=np.int64).reshape(-1, 2)
             # With its offset negated, a plane transforms by the inverse of the points' matrix.
             planes = np.array(record["symmetry_planes"], dtype=float).reshape(-1, 4) * [1, 1, 1, -1]
             planes = planes @ np.linalg.inv(matrix) * [1, 1, 1, -1]
@@ -44,4 +45,6 @@ class WholeObjects:
             raise MsdaError(
                 f"{self._folder}: drawing {drawing.id} does not fit its object ({error})"
             ) from None
-        return replace(drawing, truth=replace(truth, mirror_planes=planes, hidden_vertices=hidden))
+        return replace(
+            drawing, truth=replace(truth, mirror_planes=planes, hidden_vertices=hidden, mesh_edges=edges)
+        )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..array_types import Floats
 from ..arrays import Backend
+from ..camera import Camera
 from ..drawing import Drawing
 from ..errors import DrawingError
 from ..recovery import Structure
@@ -26,6 +27,13 @@ class Estimate:
         Why the drawing cannot fix its depth, if it cannot.
     structure : Structure, optional
         What else the model found, placed for a shape with mean depth 0.
+    camera : Camera, optional
+        The camera that the model estimated for a drawing that names none. Without it, such a drawing is taken
+        as orthographic.
+    vertices : ndarray of shape (n, 2), optional
+        Where the vertices would have been drawn without noise, if the model moved them.
+    uncertainty_90, vertex_uncertainty, noise, is_reversible : optional
+        As in `Recovery`.
 
     Examples
     --------
@@ -37,6 +45,12 @@ class Estimate:
     uncertainty: float | None = None
     ambiguity: str | None = None
     structure: Structure | None = None
+    camera: Camera | None = None
+    vertices: Floats | None = None
+    uncertainty_90: float | None = None
+    vertex_uncertainty: Floats | None = None
+    noise: float | None = None
+    is_reversible: bool = False
 
 
 class Model(ABC):

@@ -3,17 +3,21 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..array_types import Floats, Mask
 from ..arrays import Backend
-from ..batching.ambiguity import ambiguities
+from ..batching.ambiguity import IMPOSSIBLE, ambiguities
 from ..batching.batch import Batch, batches
 from ..drawing import Drawing
 from ..errors import DrawingError
 from ..recovery import Structure
 from .base import Estimate, Model
+
+LEAST_WIDENING = 1.2  # of the 90th percentile over the median
+FLOOR_WIDENING = 1.7  # the same, where the drawing is ambiguous
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +27,19 @@ class BatchEstimate:
     structures: list[Structure] | None = None  # in each drawing's own order and units
     tied: Mask | None = None  # (B, N): vertices that a mirror holds together, whether or not edges do
     free: Mask | None = None  # (B, N): vertices that the model has nothing to say about
+    in_face: Mask | None = None  # (B, N): vertices that are held in the face round them
+    variance: Floats | None = None  # (B, N): says how the uncertainty is shared among the vertices
+    uncertainty_90: Floats | None = None  # (B,)
+    seen: Batch | None = None  # with the cameras that were estimated, and the vertices freed of noise
+    noise: Floats | None = None  # (B,), in spreads
+    is_reversible: Mask | None = None  # (B,)
+    is_impossible: Mask | None = None  # (B,)
 
 
 class BatchedModel(Model):
+    reads_stubs = False  # its batches have an edge and a further vertex for each stub
+    is_posed = False  # and are turned into their standard pose
+
     @abstractmethod
     def estimate_batch(self, batch: Batch, backend: Backend, seed: int) -> BatchEstimate: ...
 
@@ -33,11 +47,9 @@ class BatchedModel(Model):
         self, drawings: Sequence[Drawing], backend: Backend, seed: int
     ) -> list[Estimate | DrawingError]:
         results: dict[int, Estimate | DrawingError] = {}
-        with (
-            backend.one_thread(),
-            np.errstate(all="ignore"),
-        ):  # the caller refuses a result that is not finite
-            for places, batch in batches(drawings):
+        # The caller refuses a result that is not finite.
+        with backend.one_thread(), np.errstate(all="ignore"):
+            for places, batch in batches(drawings, self.is_posed, self.reads_stubs):
                 results.update(zip(places, self._estimates(batch, backend, seed), strict=True))
         return [results[place] for place in range(len(drawings))]
 
@@ -55,13 +67,29 @@ class BatchedModel(Model):
 
 
 def _unbatched(batch: Batch, found: BatchEstimate) -> Iterator[Estimate]:
-    depths = np.take_along_axis(found.z, np.argsort(batch.order, axis=1), 1) * batch.spread[:, None]
-    counts = batch.vertex_mask.sum(1)
-    for row, ambiguity in enumerate(ambiguities(batch, found.tied, found.free)):
+    places = np.argsort(batch.order, axis=1)
+    for row, ambiguity in enumerate(ambiguities(batch, found.tied, found.in_face, found.free)):
+        if found.is_impossible is not None and found.is_impossible[row]:
+            ambiguity = IMPOSSIBLE
         reason, least = ambiguity or (None, 0.0)
-        yield Estimate(
-            depths[row, : counts[row]],
-            None if found.uncertainty is None else max(float(found.uncertainty[row]), least),
-            reason,
-            None if found.structures is None else found.structures[row],
-        )
+        own, spread = places[row, : batch.listed_counts[row]], batch.spread[row]
+        z = found.z[row, own] * spread
+        findings: dict[str, Any] = {} if found.structures is None else {"structure": found.structures[row]}
+        if found.uncertainty is not None:
+            findings["uncertainty"] = median = max(float(found.uncertainty[row]), least)
+            if found.uncertainty_90 is not None:
+                floor = max(LEAST_WIDENING * median, FLOOR_WIDENING * least)
+                findings["uncertainty_90"] = max(float(found.uncertainty_90[row]), floor)
+            if found.variance is not None:
+                variance = found.variance[row, own] + 1e-30
+                findings["vertex_uncertainty"] = np.sqrt(variance * (z @ z) / variance.sum()) * median
+        if found.seen is not None:
+            if not batch.camera_known[row]:
+                findings["camera"] = found.seen.camera_as_drawn(row)
+            if (found.seen.xy[row] != batch.xy[row]).any():
+                findings["vertices"] = batch.as_drawn(row, found.seen.xy[row, own])
+        if found.noise is not None:
+            findings["noise"] = float(found.noise[row] * spread)
+        if found.is_reversible is not None:
+            findings["is_reversible"] = bool(found.is_reversible[row])
+        yield Estimate(z, ambiguity=reason, **findings)

@@ -8,6 +8,7 @@ import numpy as np
 from ..array_types import Floats
 from ..arrays import Array, zeros
 from ..batching.batch import Batch, padded_rows
+from ..cues.anchors import Anchors
 from ..cues.faces import find_faces, flat_circuits
 from ..cues.half_edges import half_edges
 from .base import Measure, Prior, Terms
@@ -56,3 +57,9 @@ def _along_rings(faces: Iterable[Sequence[list[int]]]) -> Terms:
 def _path_count(sides: int) -> int:
     """Paths of four corners that keep a face flat: none for a triangle, and one for a quadrilateral."""
     return sides if sides > 4 else sides - 3
+
+
+def rim_terms(anchors: Anchors, weights: Floats) -> Terms:
+    """Each vertex in the plane of the face that encloses it, with these weights (B, N)."""
+    own = np.broadcast_to(np.arange(weights.shape[1])[:, None], (*weights.shape, 1))
+    return Terms(Planarity(), np.dstack([anchors.vertices, own]), weights * anchors.is_enclosed)

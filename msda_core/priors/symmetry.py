@@ -34,7 +34,10 @@ class MirrorSymmetry(Prior):
     def terms(self, batch: Batch, guess: Floats) -> list[Terms]:
         """The pairs of the one plane, of many that are tried, that matches the most edges."""
         tries = int(np.clip(MATCHING_CELLS / guess.shape[1] ** 2, FEWEST_PLANES, MOST_PLANES))
-        mirrors = propose_mirrors(batch, guess, np.full(len(batch), GUESS_ERROR), IMAGE_TOLERANCES, 1, tries)
+        each = np.ones(len(batch))
+        mirrors = propose_mirrors(
+            batch, guess, GUESS_ERROR * each, np.outer(IMAGE_TOLERANCES, each), 1, tries
+        )
         partners = mirrors.partners[:, 0]
         start = mirrored_depths(batch, partners, mirrors.planes[:, 0], guess)
         return [replace(mirror_terms(partners), start=start)]

@@ -12,7 +12,7 @@ from ..drawing import Drawing
 from ..errors import DrawingError
 from ..parsing import LARGEST_NUMBER
 from ..recovery import Failure
-from ..scoring.depth import aligned
+from ..scoring.depth import aligned, aligned_points
 from ..scoring.runs import ModelRun
 from .html import asset
 from .tables import data_script, ranked_column
@@ -49,20 +49,35 @@ def _drawing_row(drawing: Drawing, truth: Floats | None, scale: float) -> list[A
         drawing.edges.ravel().tolist(),
         _whole_numbers(_stretches(drawing), scale),
         None if truth is None else _whole_numbers(truth, scale),
+        None if truth is None else _xy_off_the_rays(drawing, drawing.points(truth), scale),
     ]
 
 
 def _result_row(run: ModelRun, index: int, truth: Floats | None, scale: float) -> list[Any]:
     drawing, result, score = run.drawings[index], run.results[index], run.scores[index]
     if isinstance(result, Failure):
-        return [None] * 5 + [f"Failed: {result.message}"]
+        return [None] * 5 + [f"Failed: {result.message}", None]
     numbers = (score and score.depth_error, score and score.angle_error, result.sda, result.uncertainty)
     z = result.z if truth is None else aligned(result.z, truth, drawing.distance)
     rounded = (
         round(value, DECIMALS) if isinstance(value, float) and np.isfinite(value) else None
         for value in numbers
     )
-    return [*rounded, _whole_numbers(z, scale), run.notes[index]]
+    points = result.points
+    if truth is not None:
+        points = aligned_points(points, result.z, truth, drawing.assumed_camera)
+    own_xy = _xy_off_the_rays(drawing, points, scale)
+    return [*rounded, _whole_numbers(z, scale), run.notes[index], own_xy]
+
+
+def _xy_off_the_rays(drawing: Drawing, points: Floats, scale: float) -> list[int] | None:
+    """To stay small, the page works x and y out from the eye's distance wherever that gives the same."""
+    on_rays = drawing.vertices * (1 - points[:, 2:] / (drawing.distance or np.inf))
+    return (
+        _whole_numbers(points[:, :2], scale)
+        if np.abs(points[:, :2] - on_rays).max(initial=0) * scale > 1
+        else None
+    )
 
 
 def _stretches(drawing: Drawing) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..array_types import Floats
+from ..camera import Camera
 from ..errors import DrawingError
 
 FLAT = 1e-6  # a spread of depth, over the drawing's size, that is only rounding
@@ -23,9 +24,9 @@ def depth_error(z: Floats, true_z: Floats, distance: float | None, size: float =
     return float(np.std(aligned(z, true_z, distance) - true_z) / spread)
 
 
-def aligned_points(points: Floats, z: Floats, true_z: Floats, distance: float | None) -> Floats:
+def aligned_points(points: Floats, z: Floats, true_z: Floats, camera: Camera) -> Floats:
     """Any points (..., 3) of the shape with depths `z`, moved as `aligned` moves those."""
-    if distance is None:
-        return points + np.array([0, 0, true_z.mean() - z.mean()])
-    eye = np.array([0, 0, distance])
-    return eye + (points - eye) * ((distance - true_z.mean()) / (distance - z.mean()))
+    if camera.distance is None:
+        return points + np.array([*camera.shear, 1]) * (true_z.mean() - z.mean())
+    eye = np.array([*camera.centre, camera.distance])
+    return eye + (points - eye) * ((camera.distance - true_z.mean()) / (camera.distance - z.mean()))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..camera import ORTHOGRAPHIC
 from ..drawing import Drawing
 from ..errors import DrawingError, MsdaError
 from ..io.reading import Unreadable, stream_recoveries
@@ -15,6 +16,7 @@ from ..recovery import Failure, Provenance, Recovery
 from .scores import Score, score, summarise
 
 SAME_POINTS = 1e-4  # of the drawing's size: allows for a file whose numbers were rounded
+MOST_NOISE_REMOVED = 15  # standard deviations: far more than any fit moves a vertex
 
 
 def with_stored_recoveries(drawings: Iterable[Drawing | Unreadable], path: Path) -> Iterator[Outcome]:
@@ -32,9 +34,10 @@ def with_stored_recoveries(drawings: Iterable[Drawing | Unreadable], path: Path)
 def _shows(drawing: Drawing, recovery: Recovery) -> bool:
     if recovery.points.shape != (len(drawing.vertices), 3):
         return False
-    return bool(
-        np.abs(drawing.points(recovery.z) - recovery.points).max() <= SAME_POINTS * np.ptp(drawing.vertices)
-    )
+    camera = drawing.camera or recovery.camera or ORTHOGRAPHIC
+    misses = camera.points(drawing.vertices, recovery.z) - recovery.points
+    allowed = SAME_POINTS * np.ptp(drawing.vertices) + MOST_NOISE_REMOVED * (recovery.noise or 0)
+    return bool(np.abs(misses).max() <= allowed)
 
 
 def grouped_summaries(

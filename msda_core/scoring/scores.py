@@ -13,6 +13,11 @@ from .depth import depth_error
 from .ranks import spearman
 from .structure import StructureScore, score_structure, summarise_structure
 
+SURE, WRONG = (
+    0.01,
+    0.1,
+)  # an uncertainty below the first should never come with a depth error above the second
+
 
 @dataclass(frozen=True)
 class Score:
@@ -33,6 +38,8 @@ class Score:
         The depth error that the model expected.
     structure : StructureScore or None
         Counts of the mirror planes and hidden vertices that the model reported, and of those that are right.
+    uncertainty_90 : float or None
+        The depth error that the model expected to stay under nine times in ten.
 
     Examples
     --------
@@ -49,6 +56,7 @@ class Score:
     true_sda: float
     uncertainty: float | None = None
     structure: StructureScore | None = None
+    uncertainty_90: float | None = None
 
 
 @overload
@@ -84,7 +92,7 @@ def score(drawing: Drawing, recovery: Recovery | Failure) -> Score | Failure:
     if isinstance(recovery, Failure):
         return recovery
     true_z, rows = drawing.true_z(), corners(drawing.edges)
-    angles, true_angles = (angles_at(drawing.points(z), rows) for z in (recovery.z, true_z))
+    angles, true_angles = (angles_at(points, rows) for points in (recovery.points, drawing.points(true_z)))
     return Score(
         drawing.id,
         depth_error(recovery.z, true_z, drawing.distance, np.ptp(drawing.vertices, axis=0).max()),
@@ -93,6 +101,7 @@ def score(drawing: Drawing, recovery: Recovery | Failure) -> Score | Failure:
         float(true_angles.std()),
         recovery.uncertainty,
         score_structure(drawing, recovery),
+        recovery.uncertainty_90,
     )
 
 
@@ -137,4 +146,8 @@ def summarise(scores: Iterable[Score | Failure]) -> dict[str, Any]:
     if len(expected) == len(scored):
         has_order = min(len(set(expected)), len(set(errors))) >= 3
         summary["uncertainty_rank_correlation"] = spearman(expected, errors) if has_order else None
+        summary["sure_and_wrong"] = float(np.mean((np.array(expected) < SURE) & (errors > WRONG)))
+    bounds = [item.uncertainty_90 for item in scored if item.uncertainty_90 is not None]
+    if len(bounds) == len(scored):
+        summary["within_uncertainty_90"] = float(np.mean(errors <= bounds))
     return summary

@@ -45,7 +45,7 @@ def score_structure(drawing: Drawing, recovery: Recovery) -> StructureScore | No
     if planes is None or true_hidden is None:
         return StructureScore(*counts, None, len(structure.hidden_vertices), None, None, None)
     hidden = aligned_points(
-        np.reshape(structure.hidden_vertices, (-1, 3)), recovery.z, true_z, drawing.distance
+        np.reshape(structure.hidden_vertices, (-1, 3)), recovery.z, true_z, drawing.assumed_camera
     )
     near = np.linalg.norm(hidden[:, None] - true_hidden, axis=2) < HIDDEN_TOLERANCE * radius
     right_hidden, found = int(near.any(1).sum()), int(near.any(0).sum())

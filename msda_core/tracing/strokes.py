@@ -6,10 +6,11 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from ..array_types import Floats, Indices
+from ..array_types import Floats, Indices, Mask
 from ..drawing import MAX_EDGES
 from ..errors import MsdaError
 from ..geometry.graphs import distinct_edges, part_labels
+from ..geometry.vectors import dot, lengths
 
 TYPICAL_PERCENTILE = 60  # of the strokes' lengths: above the median, which small details pull down
 NEAR = 0.04  # of a typical stroke's length: ends this close are meant to meet
@@ -20,6 +21,7 @@ COMPLETE_CORNER = 3  # edges, the fewest that meet at a solid's corner
 STRAIGHT = 0.005  # radians: a smaller bend comes from rounded coordinates
 MAX_PARTS = 2000  # each is compared with every other
 NEIGHBOURS = 12  # the nearest ends that each may join: more edges than this seldom meet at a corner
+SAMPLE_SHARES = np.array([0.23, 0.51, 0.77])  # along an edge, and uneven so as to miss regular crossings
 SEPARATING_LINES = 24  # directions tried between figures: steps of 7.5°, which include 30°, 45° and 90°
 DIRECTIONS = np.array(
     [[np.cos(angle), np.sin(angle)] for angle in np.arange(SEPARATING_LINES) * np.pi / SEPARATING_LINES]
@@ -40,6 +42,17 @@ def figures(strokes: Floats, near: float) -> Iterator[tuple[Floats, Indices]]:
             own = _without_straight_joints(vertices[members], _split_overlaps(vertices[members], own, near))
         used, renumbered = np.unique(own, return_inverse=True)
         yield vertices[members][used], renumbered.reshape(-1, 2)
+
+
+def drawn_by(edges: Floats, strokes: Floats, marked: Mask) -> Mask:
+    """Whether each edge (E, 2, 2) lies, all along, nearer to the `marked` strokes than to the others."""
+    starts, steps = strokes[:, 0], strokes[:, 1] - strokes[:, 0]
+    found = np.zeros(len(edges), dtype=bool)
+    for index, (first, last) in enumerate(edges):
+        offsets = (first + SAMPLE_SHARES[:, None] * (last - first))[:, None] - starts
+        shares = (dot(offsets, steps) / dot(steps, steps)).clip(0, 1)
+        found[index] = marked[lengths(offsets - shares[..., None] * steps).argmin(1)].all()
+    return found
 
 
 def _welded(ends: Floats, near: float) -> tuple[Floats, Indices]:

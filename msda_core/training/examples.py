@@ -1,10 +1,11 @@
 """The drawings that a network is trained on."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..batching.limits import check_recoverable
 from ..drawing import Drawing
@@ -24,10 +25,11 @@ def trainable(drawings: Iterable[Drawing], max_vertices: int) -> tuple[list[Draw
     return kept, refusals
 
 
-def training_set_hash(drawings: Sequence[Drawing]) -> dict[str, Any]:
-    """Identifies the examples without naming any file."""
-    digest = hashlib.sha256()
-    for drawing in drawings:
-        for values in (drawing.vertices, drawing.edges, np.array(drawing.distance or 0.0)):
-            digest.update(values.tobytes())
-    return {"count": len(drawings), "sha256": digest.hexdigest()}
+def training_set_hash(examples: Iterable[Iterable[ArrayLike]]) -> dict[str, Any]:
+    """Identifies the examples, each given as some arrays, without naming any file."""
+    digest, count = hashlib.sha256(), 0
+    for arrays in examples:
+        count += 1
+        for values in arrays:
+            digest.update(np.asarray(values).tobytes())
+    return {"count": count, "sha256": digest.hexdigest()}

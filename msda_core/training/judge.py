@@ -18,33 +18,33 @@ from ..models.full.search import search_regularities
 from ..models.weight_module import WeightModule
 from ..priors.base import Terms
 from ..solving.problem import Problem
-from .distortions import distorted
+from .augmentation import AugmentedBatch
 from .loop import Learner, Schedule, arrays_of, run_training
-from .supervised_examples import TRUE_RESIDUAL, AugmentedBatch, Example, augment
+from .supervised_examples import TRUE_RESIDUAL
+from .training_set import TrainingSet
 
 # Which candidates arise depends on the judge, so it is trained on a part of the drawings, and then anew.
-PASS_SHARES = (0.3, 1.0)
+PASS_SHARES = (0.2, 1.0)
 TRUE_SHARE = 0.75  # of a candidate's terms, for it to hold
 BENT_SHARE = 0.12  # more than for the network, since the judge must see regularities that do not hold
 ERROR_FLOOR = 0.003  # added to errors in the risk: below it, all candidates are as good as exact
+QUANTILE = 0.92  # a little over nine in ten, since users' solids are less familiar than these
 STEPS, MOST_EPOCHS = 6000, 40  # a small set gets fewer steps, so as not to be learnt by heart
 BATCH_SIZE, LEARNING_RATE = 512, 5e-3
 SEARCH_BATCH = 48  # drawings whose candidates are made at once
 
 
 def train_judge(
-    examples: Sequence[Example], network: Mapping[str, Any], sizes: FullSizes, seed: int, progress: bool
+    training_set: TrainingSet, network: Mapping[str, Any], sizes: FullSizes, seed: int, progress: bool
 ) -> dict[str, Any]:
     rng, judge = np.random.default_rng(seed), arrays_of(_new_judge(seed))
     for share in PASS_SHARES:
-        chosen = [example for example in examples if rng.random() < share] or examples
-        chosen = [distorted(example, rng, BENT_SHARE) for example in chosen]
-        chosen = sorted(chosen, key=lambda example: len(example.drawing.edges))
+        order = training_set.order(rng)
+        starts = range(0, len(order), SEARCH_BATCH)
         cases: list[Floats] = []
-        for start in tqdm(
-            range(0, len(chosen), SEARCH_BATCH), "candidates", unit="batch", disable=not progress
-        ):
-            cases += _cases(augment(chosen[start : start + SEARCH_BATCH], rng), network, judge, sizes)
+        for start in tqdm(starts[:: round(1 / share)], "candidates", unit="batch", disable=not progress):
+            augmented = training_set.augmented(order[start : start + SEARCH_BATCH], rng, BENT_SHARE)
+            cases += _cases(augmented, network, judge, sizes)
         learner = JudgeLearner(np.concatenate(cases), seed)
         epochs = min(MOST_EPOCHS, -(-STEPS * BATCH_SIZE // len(learner.cases)))
         run_training(
@@ -63,16 +63,18 @@ class JudgeLearner(Learner):
     def __len__(self) -> int:
         return len(self.cases)
 
-    def losses(self, examples: Indices, rng: np.random.Generator) -> Iterator[tuple[str, torch.Tensor]]:
-        cases = self.cases[examples]
+    def losses(self, prepared: tuple[Indices, np.random.Generator]) -> Iterator[tuple[str, torch.Tensor]]:
+        cases = self.cases[prepared[0]]
         holds, error = cases[:, -2], cases[:, -1]
-        logit, median, risk = run_judge(self.network.weights, cases[:, :-2])
+        logit, median, risk, high = run_judge(self.network.weights, cases[:, :-2])
         ratio = (error + ERROR_FLOOR) / risk.exp()
+        excess = torch.log(error + LEAST_ERROR) - high
         losses = (
             binary_cross_entropy_with_logits(logit, holds),
             (median - torch.log(error + LEAST_ERROR)).abs().mean() / 2,
             # This is least where the risk is E[√error]², which lies between the median and the mean.
             (2 * ratio.sqrt() + risk).mean(),
+            torch.maximum(QUANTILE * excess, (QUANTILE - 1) * excess).mean() * 2,  # the pinball loss
         )
         yield "loss", torch.stack(losses).sum()
 
@@ -88,13 +90,21 @@ def _cases(
     cases = []
 
     def record(candidates: Candidates, inlier_terms: Sequence[Terms]) -> None:
-        true_z = augmented.z[candidates.rows]
-        error = np.sqrt(((candidates.z - true_z) ** 2).sum(1) / (true_z**2).sum(1)).clip(0, GREATEST_ERROR)
+        error = _depth_error(augmented, candidates)
         rows = np.column_stack([candidates.features, _truly_hold(augmented, candidates, inlier_terms), error])
         cases.append(rows[candidates.holds_logit > -np.inf])
 
     search_regularities(augmented.batch, network, judge, sizes, choose_backend(), on_candidates=record)
     return cases
+
+
+def _depth_error(augmented: AugmentedBatch, candidates: Candidates) -> Floats:
+    """Over the corners alone, and in whichever depth order is nearer where both are right."""
+    rows, is_corner = candidates.rows, augmented.is_corner[candidates.rows]
+    z = candidates.seen(augmented.batch).centred(candidates.z, is_corner) * is_corner
+    true_z = augmented.clean.take(rows).centred(augmented.z[rows], is_corner) * is_corner
+    true_z *= np.where(augmented.is_reversible[rows] & ((z * true_z).sum(1) < 0), -1, 1)[:, None]
+    return np.sqrt(((z - true_z) ** 2).sum(1) / (true_z**2).sum(1)).clip(0, GREATEST_ERROR)
 
 
 def _truly_hold(augmented: AugmentedBatch, candidates: Candidates, inlier_terms: Sequence[Terms]) -> Floats:

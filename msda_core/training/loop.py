@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
@@ -40,6 +41,7 @@ class Learner(ABC):
 
     network: torch.nn.Module
     about: Mapping[str, Any]  # stored with the weights; also tells one run's checkpoint from another's
+    workers = 0  # processes that prepare batches, so that a GPU does not wait for them
 
     @abstractmethod
     def __len__(self) -> int:
@@ -53,8 +55,12 @@ class Learner(ABC):
         """The examples' numbers for one epoch. Neighbours share a batch."""
         return rng.permutation(len(self))
 
+    def prepare(self, examples: Indices, rng: np.random.Generator) -> Any:
+        """All the work on one batch that needs neither the network nor its device."""
+        return examples, rng
+
     @abstractmethod
-    def losses(self, examples: Indices, rng: np.random.Generator) -> Iterator[tuple[str, torch.Tensor]]:
+    def losses(self, prepared: Any) -> Iterator[tuple[str, torch.Tensor]]:
         """Each path's loss on one batch."""
 
 
@@ -78,9 +84,8 @@ def run_training(
     done = min(map(len, history.values()))
     checkpoint.save(history)  # shows now, not in an hour, whether the folder can be written
     with tqdm(total=len(plan), initial=done, unit="batch", disable=not progress, mininterval=1) as bar:
-        for step in range(done, len(plan)):
-            rng = np.random.default_rng([schedule.seed, 1, step])
-            for name, loss in learner.losses(plan[step], rng):
+        for step, prepared in enumerate(_prepared(learner, plan, done, schedule.seed), done):
+            for name, loss in learner.losses(prepared):
                 _descend(optimisers[name], loss, schedule.learning_rate * _rate_share(step / len(plan)))
                 history[name].append(loss.item())
             if time.monotonic() - checkpoint.saved_at > CHECKPOINT_SECONDS:
@@ -101,6 +106,32 @@ def _batches(learner: Learner, schedule: Schedule, epoch: int) -> list[Indices]:
     order = learner.order(rng)
     starts = rng.permutation(range(0, len(order), schedule.batch_size))
     return [order[start : start + schedule.batch_size] for start in starts]
+
+
+class _Steps(torch.utils.data.Dataset[Any]):
+    def __init__(self, learner: Learner, plan: list[Indices], seed: int) -> None:
+        self.learner, self.plan, self.seed = learner, plan, seed
+
+    def __getitem__(self, step: int) -> Any:
+        return self.learner.prepare(self.plan[step], np.random.default_rng([self.seed, 1, step]))
+
+
+def _prepared(learner: Learner, plan: list[Indices], first: int, seed: int) -> Iterable[Any]:
+    """Only a forked worker shares the examples without a copy, so elsewhere this process does the work."""
+    workers = learner.workers if sys.platform == "linux" else 0
+    return torch.utils.data.DataLoader(
+        _Steps(learner, plan, seed),
+        batch_size=None,
+        sampler=range(first, len(plan)),
+        num_workers=workers,
+        collate_fn=_unchanged,
+        pin_memory=workers > 0,  # for its thread, which receives the next batch while the GPU works
+        multiprocessing_context="fork" if workers else None,
+    )
+
+
+def _unchanged(prepared: Any) -> Any:
+    return prepared
 
 
 def _rate_share(progress: float) -> float:

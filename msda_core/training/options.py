@@ -24,6 +24,7 @@ class TrainingOptions:
     seed: int
     resume: bool
     progress: bool
+    start: Path | None  # weights to go on from
 
     def __post_init__(self) -> None:
         if self.model not in ("paper", "full"):

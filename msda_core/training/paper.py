@@ -41,7 +41,7 @@ class PaperLearner(Learner):
             "features": PAPER_FEATURES,
             "supervised": False,
             "priors": str(theory or "msda"),
-            "drawings": training_set_hash(drawings),
+            "drawings": training_set_hash([d.vertices, d.edges, d.distance or 0.0] for d in drawings),
         }
 
     def learning_paths(self) -> Mapping[str, list[torch.optim.Optimizer]]:
@@ -54,7 +54,8 @@ class PaperLearner(Learner):
     def __len__(self) -> int:
         return len(self.drawings)
 
-    def losses(self, examples: Indices, rng: np.random.Generator) -> Iterator[tuple[str, torch.Tensor]]:
+    def losses(self, prepared: tuple[Indices, np.random.Generator]) -> Iterator[tuple[str, torch.Tensor]]:
+        examples, rng = prepared
         batch = make_batch([self.drawings[index] for index in examples])
         inputs = Inputs.of(batch, rng.normal(0, FIRST_Z_SCATTER, batch.vertex_mask.shape), self.backend)
         sda, vertices = self.network(inputs, connections_with_hidden(batch, self.backend))

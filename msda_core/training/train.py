@@ -7,7 +7,7 @@ from typing import Any
 from ..arrays import choose_backend
 from ..drawing import Drawing
 from ..errors import MsdaError
-from ..io.files import PathName, check_ending, check_replaceable
+from ..io.files import PathName, check_ending, check_not_input, check_replaceable
 from ..priors.catalogue import PriorChoice, Theory
 from .options import History, TrainingOptions, checkpoint_of
 
@@ -22,6 +22,7 @@ def train(
     batch_size: int | None = None,
     learning_rate: float | None = None,
     max_vertices: int | None = None,
+    start: PathName | None = None,
     seed: int = 0,
     device: str | None = None,
     resume: bool = False,
@@ -46,6 +47,8 @@ def train(
         The peak of a cosine schedule: by default 0.002 for "paper" and 0.003 for "full".
     max_vertices : int, optional
         The largest drawing that the paper's network will take, by default 64.
+    start : str or path, optional
+        Weights of the same network to begin from, in place of random ones.
     seed : int, default 0
         For the first weights, the order of the drawings and their augmentation.
     device : str, optional
@@ -71,9 +74,12 @@ def train(
     given: dict[str, Any] = {"epochs": epochs, "batch_size": batch_size, "learning_rate": learning_rate}
     schedule = {name: value for name, value in given.items() if value is not None}
     theory = None if priors is None else Theory(priors)
-    options = TrainingOptions(model, theory, schedule, max_vertices, seed, resume, progress)
+    options = TrainingOptions(
+        model, theory, schedule, max_vertices, seed, resume, progress, None if start is None else Path(start)
+    )
     path, checkpoint = Path(out), checkpoint_of(Path(out))
     check_ending(path, (".npz",))
+    check_not_input(path, [] if start is None else [start])
     check_replaceable(path, overwrite)
     if resume and not checkpoint.is_file():
         raise MsdaError(f"there is nothing to resume: {checkpoint} does not exist")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from ..cues.closing import closed_solid
 from ..cues.faces import faces_of
 from ..drawing import Drawing
 from ..errors import DrawingError
@@ -143,6 +144,10 @@ def _recovered(outcomes: Iterable[Outcome]) -> Recovered:
 
 
 def _mesh(drawing: Drawing, recovery: Recovery) -> PolygonMesh:
+    if solid := closed_solid(recovery, drawing.edges):
+        return PolygonMesh(
+            recovery.id or "recovery", solid.points.tolist(), solid.edges.tolist(), solid.faces
+        )
     faces = recovery.structure.faces if recovery.structure else faces_of(drawing, recovery.z)
     edges = distinct_edges(drawing.edges).tolist()
     return PolygonMesh(recovery.id or "recovery", recovery.points.tolist(), edges, faces)
@@ -152,8 +157,9 @@ def _write_obj(shapes: Recovered, path: Path, overwrite: bool) -> None:
     written = 0
     with text_output(path, overwrite) as file:
         for drawing, recovery in shapes:
-            file.write(obj_text(_mesh(drawing, recovery), written))
-            written += len(recovery.z)
+            mesh = _mesh(drawing, recovery)
+            file.write(obj_text(mesh, written))
+            written += len(mesh.points)
 
 
 def _write_ply(shapes: Recovered, path: Path, overwrite: bool) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ..errors import MsdaError
-from ..recovery import Failure, Recovery
+from ..recovery import GUESS_ERROR, Failure, Recovery
 
 MOST_MESSAGES = 20  # about a screenful; the rest are only counted
 QUIET_SECONDS = 2  # shorter work needs no counter
@@ -19,6 +19,8 @@ Item = TypeVar("Item")
 class Tally:
     done: int = 0
     failed: int = 0
+    guessed: int = 0
+    assumed_orthographic: int = 0
     messages: list[str] = field(default_factory=list)
 
     def fail(self, name: str | None, message: str) -> None:
@@ -31,6 +33,8 @@ class Tally:
             self.fail(result.id, result.message)
         else:
             self.done += 1
+            self.guessed += result.is_guess
+            self.assumed_orthographic += result.camera_source == "assumed"
 
     def finish(self) -> int:
         """Logs the first failures, and returns how many there were. Raises if there was nothing else.
@@ -44,6 +48,16 @@ class Tally:
             warn(message)
         if not self.done:
             raise MsdaError("no drawing could be used")
+        if self.assumed_orthographic:
+            warn(
+                f"{self.assumed_orthographic:,} of {self.done:,} name no camera, and this model cannot "
+                "estimate one, so it took them as orthographic"
+            )
+        if self.guessed:
+            warn(
+                f"{self.guessed:,} of {self.done:,} are guesses: the model expects a depth error over "
+                f"{GUESS_ERROR} (see each result's uncertainty)"
+            )
         if self.failed:
             warn(f"{self.failed:,} of {self.done + self.failed:,} failed")
         return self.failed

@@ -19,7 +19,7 @@ GOOD = json.dumps(box().to_json())
 
 @pytest.fixture
 def drawings(write):
-    return write("in.jsonl", [box(1), gem(1), box(2)])
+    return write("in.jsonl", [box(1), gem(1, see_through=True), box(2)])
 
 
 def test_recover_follows_the_contract(cli, drawings):
@@ -142,7 +142,7 @@ def test_evaluate_gives_the_same_figures_from_a_model_and_from_its_file(cli, dra
 def test_evaluate_refuses_recoveries_of_other_drawings(cli, write, drawings, tmp_path):
     cli(
         "recover",
-        write("other.jsonl", [box(1), gem(1), replace(box(3), id=box(2).id)]),
+        write("other.jsonl", [box(1), gem(1, see_through=True), replace(box(3), id=box(2).id)]),
         "-o",
         tmp_path / "r.jsonl",
     )

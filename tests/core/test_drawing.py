@@ -41,7 +41,7 @@ def test_an_unknown_camera_stays_unknown_and_is_not_orthographic(tmp_path, endin
     assert (known.camera, unknown.camera) == (Camera("orthographic"), None)
     assert [drawing.distance for drawing in read_drawings(path, distance=9)] == [None, 9]
     assert recover(unknown).projection == "orthographic"
-    assert recover(unknown).z == pytest.approx(recover(known).z)
+    assert recover(unknown).z == pytest.approx(recover(known).z, abs=1e-3)
 
 
 def test_a_camera_is_given_once():

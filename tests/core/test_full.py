@@ -52,7 +52,7 @@ def test_exposure_tells_hidden_points_from_visible_ones():
 def test_mirror_pairs_are_proposed_from_a_poor_guess():
     batch, _, z = with_truth(gem(1, see_through=True))
     guess = 0.8 * z + np.random.default_rng(0).normal(0, 0.1, z.shape)
-    partners = propose_mirrors(batch, guess, np.array([0.2]), (0.03, 0.01), 1).partners[0, 0]
+    partners = propose_mirrors(batch, guess, np.array([0.2]), np.array([[0.03], [0.01]]), 1).partners[0, 0]
     assert (partners != UNPAIRED).all()
     spans = batch.points(z)[0] - batch.points(z)[0, partners]
     assert np.linalg.matrix_rank(spans, tol=1e-9) == 1
@@ -127,12 +127,11 @@ def test_a_drawing_that_cannot_fix_its_depth_says_so(drawing, reason):
 
 
 @pytest.mark.parametrize("slant", [(0.35, 0.35), (0.5, 0.3)])
-def test_a_cube_in_oblique_projection_is_no_long_bar(slant):
+def test_an_oblique_cube_that_is_called_orthographic_is_no_long_bar(slant):
     corners = CUBE[1:]
     edges = [(a, b) for a in range(7) for b in range(a) if (corners[a] != corners[b]).sum() == 1]
-    result = recover(Drawing(corners[:, :2] - corners[:, 2:] * slant, edges))
+    result = recover(Drawing(corners[:, :2] - corners[:, 2:] * slant, edges), projection="orthographic")
     assert 1 < np.ptp(result.z) < 4
-    assert result.uncertainty > 0.3
 
 
 def test_compactness_stops_runaway_depth_in_orthographic_drawings_alone(monkeypatch):

@@ -130,5 +130,15 @@ def test_weights_name_their_features_and_another_order_is_refused(tmp_path, netw
 
 def test_the_releases_weights_are_held_to_the_features_that_it_had(released, monkeypatch):
     monkeypatch.setitem(FULL_FEATURES, "hint", FULL_FEATURES["hint"][::-1])
-    with pytest.raises(MsdaError, match="hint feature 1"):
+    with pytest.raises(MsdaError, match="train it again"):
         load_model(released / "full.npz")
+
+
+def test_training_can_begin_from_earlier_weights(tmp_path):
+    drawings, shipped = [box(seed) for seed in range(10)], SHIPPED_WEIGHTS / "paper.npz"
+    fresh = train(drawings, tmp_path / "fresh.npz", epochs=1)
+    again = train(drawings, tmp_path / "again.npz", epochs=1, start=shipped)
+    assert again["sda"][0] < fresh["sda"][0] / 2
+    assert read_weights(tmp_path / "again.npz").about["start"]["schedule"]["epochs"] == 10
+    with pytest.raises(MsdaError, match="another network"):
+        train(drawings, tmp_path / "other.npz", start=SHIPPED_WEIGHTS / "full.npz")

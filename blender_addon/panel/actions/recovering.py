@@ -55,6 +55,8 @@ class ComparisonSummary:
     priors: list[str]
     mirror_planes: int
     hidden_vertices: int
+    uncertainty_90: float | None = None
+    found_camera: str | None = None  # for a drawing that names none: its projection, and how that was chosen
 
 
 def chosen_model(settings: Any) -> ModelSelection:
@@ -198,6 +200,10 @@ def _result(recovery: Recovery, comparison: Comparison, library: str) -> Compari
         priors=structure.priors if structure else [],
         mirror_planes=len(structure.mirror_planes) if structure else 0,
         hidden_vertices=len(structure.hidden_vertices) if structure else 0,
+        uncertainty_90=recovery.uncertainty_90,
+        found_camera=None
+        if recovery.camera_source == "given"
+        else f"{recovery.projection}, {recovery.camera_source}",
     )
 
 

@@ -181,6 +181,9 @@ class MSDA_scene(PropertyGroup):
     show_truth: _switch("True Edges", "The drawing's edges at their true depth", True, _arrange)
     show_back: _switch("Inferred Back", "The hidden edges that the model infers, if any", True, _arrange)
     show_mirrors: _switch("Mirror Planes", "The mirror planes that the model found, if any", False, _arrange)
+    show_uncertainty: _switch(
+        "Uncertainty", "A bar through each vertex: how far off it is expected to be", False, _arrange
+    )
     show_legend: _switch("Legend", "The colours' key and the models' names, in the viewport", True)
 
     scope: _menu(

@@ -51,21 +51,34 @@ class Hint:
     plane: Array  # (B, 4): the first of them, or zeros
 
 
-def make_hint(batch: Batch, partners: Sequence[Indices], z: Floats, noise: Floats, backend: Backend) -> Hint:
-    """From each plane's partners (B, N), near the depths `z` at which they hold to `noise` (B,)."""
-    xp, size = backend.xp, z.shape[1]
-    weight = 1 / (2 * np.maximum(noise, SHARPEST_HINT)[:, None] ** 2)
-    problem = Problem.build(batch, [mirror_terms(p).weighted(weight) for p in partners], backend, np.float64)
-    state = problem.state_at(backend.put(z))
-    normal = problem.normal_equations(problem.measure(state))
-    # The planes' own parameters are marginalised out, by the Schur complement.
-    free = normal[:, size:-1, size:-1] + diagonal_matrices(xp.ones_like(state[:, size:]) * PLANE_DAMPING)
-    normal = normal[:, :size] - normal[:, :size, size:-1] @ solve(free, normal[:, size:-1])
-    information = normal[..., :size]
-    pull = (information @ state[:, :size, None])[..., 0] - normal[..., -1]
-    roles = vertex_roles(partners)
-    used = backend.put((partners[0] != UNPAIRED).any(1, keepdims=True) * 1.0)
-    return Hint(information, pull, backend.put(roles), state[:, size : size + 4] * used)
+@dataclass(frozen=True, eq=False)
+class HintSource:
+    """Mirror planes that hold, before they are linearised."""
+
+    problem: Problem
+    roles: Array
+    has_plane: Array  # (B, 1)
+
+    @classmethod
+    def of(cls, batch: Batch, partners: Sequence[Indices], noise: Floats, backend: Backend) -> "HintSource":
+        """From each plane's partners (B, N), which hold to `noise` (B,)."""
+        weight = 1 / (2 * np.maximum(noise, SHARPEST_HINT)[:, None] ** 2)
+        problem = Problem.build(
+            batch, [mirror_terms(p).weighted(weight) for p in partners], backend, np.float64
+        )
+        has_plane = (partners[0] != UNPAIRED).any(1, keepdims=True) * 1.0
+        return cls(problem, backend.put(vertex_roles(partners)), backend.put(has_plane))
+
+    def at(self, z: Array) -> Hint:
+        """Linearised at depths `z` (B, N)."""
+        xp, size, state = namespace(z), z.shape[1], self.problem.state_at(z)
+        normal = self.problem.normal_equations(self.problem.measure(state))
+        # The planes' own parameters are marginalised out, by the Schur complement.
+        free = normal[:, size:-1, size:-1] + diagonal_matrices(xp.ones_like(state[:, size:]) * PLANE_DAMPING)
+        normal = normal[:, :size] - normal[:, :size, size:-1] @ solve(free, normal[:, size:-1])
+        information = normal[..., :size]
+        pull = (information @ z[..., None])[..., 0] - normal[..., -1]
+        return Hint(information, pull, self.roles, state[:, size : size + 4] * self.has_plane)
 
 
 def vertex_roles(partners: Sequence[Indices]) -> Floats:

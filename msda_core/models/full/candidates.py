@@ -1,7 +1,7 @@
 """The answers that `full` chooses among."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -19,14 +19,19 @@ class Candidates:
 
     rows: Indices  # of each one's drawing
     z: Floats  # (M, N)
+    xy: Floats  # (M, N, 2): where its vertices would have been drawn without noise
+    camera: Floats  # (M, 3), as in `Batch.cameras`
+    variance: Floats  # (M, N), of each depth, as the least squares expect it
+    in_face: Mask  # (M, N): the vertex is held in the face round it
     partners: Indices  # (M, MOST_MIRRORS, N), of the mirrors that fit
     inliers: Floats  # (M, priors): how many terms of each of `PRIOR_NAMES` fit
     noise: Floats  # in spreads, that the fit leaves in the image
     expected_error: Floats  # the depth error that the least squares expect
     features: Floats  # (M, F), which the judge read
-    holds_logit: Floats  # these three are the judge's outputs
+    holds_logit: Floats  # these four are the judge's outputs
     log_median_error: Floats
     log_risk: Floats
+    log_error_90: Floats
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -41,6 +46,11 @@ class Candidates:
     @property
     def holds(self) -> Mask:
         return self.holds_logit >= 0
+
+    def seen(self, batch: Batch) -> Batch:
+        """One drawing for each candidate, with that candidate's camera and image."""
+        own = replace(batch.take(self.rows), perspective=self.camera[:, 0], lean=self.camera[:, 1:])
+        return own.with_image(self.xy)
 
     def vertex_error(self, batch: Batch) -> Floats:
         """The expected error of one depth, in spreads. `batch` has one drawing for each candidate."""

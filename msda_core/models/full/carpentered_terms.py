@@ -4,42 +4,54 @@ import numpy as np
 
 from ...array_types import Floats, Indices
 from ...batching.batch import Batch
+from ...cues.anchors import Anchors
 from ...cues.faces import is_see_through
 from ...cues.half_edges import HalfEdges
 from ...cues.vanishing import VanishingCues
-from ...geometry.vectors import unit
-from ...priors.angles import EqualAngles
+from ...geometry.vectors import dot, lengths, unit
+from ...priors.angles import EqualAngles, RightAngles
 from ...priors.base import Terms, joined_terms
 from ...priors.edges import EqualEdges, parallel_terms
-from ...priors.planarity import circuit_terms
+from ...priors.planarity import circuit_terms, rim_terms
 from .graph import local_terms
-from .readout import LOCAL_PRIOR_NAMES
+from .readout import CLAIMS
 
 LEAST_CHANCE = 0.15  # a less likely term is not worth the risk that it fits by chance
 PARALLEL_COSINE = 0.95  # between two edges of the guess, which is 18°: about the guess's own error
+NEARLY = np.radians(10)  # twice what a sloppy corner does to an edge of usual length
 WEAK_EVIDENCE = 0.5  # the weight of edges that look parallel only in the guess, or in an irregular drawing
 # All edges, or all angles, being equal is rare but decisive, so it is tried on little evidence.
 LEAST_EQUAL_CHANCE, MOST_EQUAL_SDA = 0.02, 0.06
 
 
 def carpentered_terms(
-    batch: Batch, half: HalfEdges, cues: VanishingCues, z: Floats, chances: Floats
+    batch: Batch, half: HalfEdges, cues: VanishingCues, anchors: Anchors, z: Floats, chances: Floats
 ) -> list[Terms]:
-    """Right angles, flat faces and parallel edges. `chances` (B, H, priors) is the network's view of each."""
+    """Right angles, flat faces and parallel edges. `chances` (B, H, claims) is the network's view of each."""
     own = np.arange(half.mask.shape[1])
     turns = half.mask & (half.next != half.twin)
     bends = turns & (half.previous != half.twin) & (half.region_size > 3)
     # A quadrilateral's four paths say the same thing, and so do both turns at a vertex with two edges.
     quad, opens = half.region_size == 4, half.region == own
     repeated = half.at(half.next, half.at(half.twin, half.next)) == half.twin
-    distinct = (
-        turns & ~(repeated & (own > half.at(half.twin, half.next))),
-        bends & (~quad | opens),
-        bends & (~quad | opens | half.at(opens, half.previous)),
+    # A crossed path is the same from either end, and with under three edges at its tail it is the plain one.
+    across = half.at(half.next, half.twin)
+    crosses = turns & (across != own) & (across != half.at(half.twin, half.previous)) & (own < half.twin)
+    crosses &= half.at(half.head, across) != half.at(half.head, half.next)
+    distinct = {
+        "perpendicular": turns & ~(repeated & (own > half.at(half.twin, half.next))),
+        "planarity": bends & (~quad | opens),
+        "parallel": bends & (~quad | opens | half.at(opens, half.previous)),
+        "crossed_planarity": crosses,
+        "crossed_parallel": crosses,
+    }
+    chance = dict(zip(CLAIMS, chances.transpose(2, 0, 1), strict=True))
+    square_chance, flat_chance, parallel_chance = (chance[name] for name in list(distinct)[:3])
+    right, planar, parallel, crossed_planar, crossed_parallel = local_terms(
+        half, {name: _likely(chance[name]) * wanted for name, wanted in distinct.items()}
     )
-    square_chance, flat_chance, parallel_chance, _ = own_chances = chances.transpose(2, 0, 1)
-    weights = [_likely(chance) * wanted for chance, wanted in zip(own_chances, distinct, strict=False)]
-    right, planar, parallel = local_terms(half, weights)
+    in_face = np.zeros(z.shape)
+    np.maximum.at(in_face, (np.arange(len(z))[:, None], half.tail), _likely(chance["anchor"]) * half.mask)
     by_image = parallel_terms(batch, z, cues.partner, cues.agreeing * 1.0)
     regular = (np.maximum(square_chance, parallel_chance) * turns).sum(1) / turns.sum(1)
     partner, cosine = _most_parallel(batch, z)
@@ -47,12 +59,14 @@ def carpentered_terms(
         batch, z, partner, (cosine > PARALLEL_COSINE) * _likely(regular)[:, None] * WEAK_EVIDENCE
     )
     flat = _likely((flat_chance * bends).max(1)) * is_see_through(half)
+    circuits = circuit_terms(batch, z, flat > 0).weighted(flat[:, None])
     return [
         right.packed(),
-        joined_terms([planar, circuit_terms(batch, z, flat > 0).weighted(flat[:, None])]).packed(),
+        joined_terms([planar, crossed_planar, circuits, rim_terms(anchors, in_face)]).packed(),
         joined_terms(
             [
                 parallel,
+                crossed_parallel,
                 by_image.weighted(np.where(regular < LEAST_CHANCE, WEAK_EVIDENCE, 1)[:, None]),
                 by_guess,
             ]
@@ -63,7 +77,7 @@ def carpentered_terms(
 def uniform_terms(batch: Batch, chances: Floats, sda: Floats) -> list[Terms]:
     """All edges equal, and all angles equal, where either might be so."""
     mask = np.concatenate([batch.edge_mask] * 2, axis=1)
-    equal = (chances[..., LOCAL_PRIOR_NAMES.index("equal")] * mask).sum(1) / mask.sum(1) > LEAST_EQUAL_CHANCE
+    equal = (chances[..., CLAIMS.index("equal")] * mask).sum(1) / mask.sum(1) > LEAST_EQUAL_CHANCE
     return [
         Terms(EqualEdges(), batch.edges, batch.edge_mask * equal[:, None] * 1.0).packed(),
         Terms(
@@ -81,3 +95,17 @@ def _most_parallel(batch: Batch, z: Floats) -> tuple[Indices, Floats]:
     directions = unit(ends[:, :, 1] - ends[:, :, 0])
     cosines = np.abs(directions @ directions.swapaxes(1, 2)) * (1 - np.eye(directions.shape[1]))
     return cosines.argmax(2), cosines.max(2)
+
+
+def terms_in_shape(batch: Batch, z: Floats) -> list[Terms]:
+    """The right angles and parallel edges that a fitted shape nearly has, wherever they are drawn."""
+    rows, points = np.arange(len(batch))[:, None, None], batch.points(z)
+    steps = np.diff(points[rows, batch.edges], axis=2)[:, :, 0] * batch.edge_mask[..., None]
+    directions, sizes = unit(steps), lengths(steps)
+    # Each edge follows the longest that is like it, since that one's direction is the surest.
+    alike = np.abs(directions @ directions.swapaxes(1, 2)) > np.cos(NEARLY)
+    leaders = (alike * sizes[:, None]).argmax(2)
+    parallel = parallel_terms(batch, z, leaders, (leaders != np.arange(leaders.shape[1])) * 1.0)
+    apex, left, right = points[rows, batch.corners].transpose(2, 0, 1, 3)
+    is_square = np.abs(dot(unit(left - apex), unit(right - apex))) < np.sin(NEARLY)
+    return [Terms(RightAngles(), batch.corners, is_square * batch.corner_mask * 1.0), parallel]

@@ -24,12 +24,14 @@ def kept_compact(batch: Batch, best: Candidates) -> tuple[Candidates, Mask]:
 
     Of all stretches in depth, that one gives the shape's inertia ellipsoid about its greatest V²/S³.
     """
-    depth, error = np.sqrt(batch.mean(best.z**2)), best.log_median_error
-    runaway = (batch.perspective == 0) & (depth[:, 0] > RUNAWAY_DEPTH)
+    depth = np.sqrt(batch.mean(best.z**2))
+    runaway = (best.camera[:, 0] == 0) & (depth[:, 0] > RUNAWAY_DEPTH)
+    least_error = np.where(runaway, np.log(RUNAWAY_ERROR), -np.inf)
     return replace(
         best,
         z=np.where(runaway[:, None], best.z / depth, best.z),
         partners=np.where(runaway[:, None, None], UNPAIRED, best.partners),
         inliers=np.where(runaway[:, None], best.inliers * SURVIVES_STRETCHING, best.inliers),
-        log_median_error=np.where(runaway, np.maximum(error, np.log(RUNAWAY_ERROR)), error),
+        log_median_error=np.maximum(best.log_median_error, least_error),
+        log_error_90=np.maximum(best.log_error_90, least_error + np.log(2)),
     ), runaway

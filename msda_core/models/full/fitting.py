@@ -15,17 +15,21 @@ from ...cues.mirrors import FEWEST_PAIRED, UNPAIRED, has_partner
 from ...geometry.vectors import lengths
 from ...priors.base import Terms
 from ...priors.symmetry import mirror_terms
+from ...solving.gauss_newton import Expectation, RobustSolution, Solver
 from ...solving.problem import Problem
-from ...solving.robust import LOOSE_TOLERANCE, RobustSolution, solve_robustly
+from ...solving.robust import EXACT_TOLERANCE, LEAST_REDUNDANCY, loose_tolerance, solve_robustly
 from ..network import Parameters
 from .belief import LEAST_VARIANCE, Belief
 from .candidates import MOST_MIRRORS, Candidates
+from .graph import rescaled_rises
 from .judge import run_judge
 from .judge_features import (
     PRIOR_NAMES,
+    FitKind,
     MirrorFeatures,
     guess_features,
     judge_features,
+    loose_features,
     mirror_features,
     relative_error,
     solution_features,
@@ -36,7 +40,8 @@ INLIER_WEIGHT = 0.25  # the Geman–McClure weight of a term that misses by the 
 START_ERRORS, WIDEST_TOLERANCE = 3, 0.5
 # To the loose tolerance. A mirror's start is solved already, so it needs fewer.
 MIRROR_STEPS, OTHER_STEPS = 3, 4
-LEAST_REDUNDANCY = 0.5  # an exact fit with less is exact only because nothing in the image checks it
+# Scales the risk of a fit that meets all its terms exactly: of two nearly as good answers, it is the better.
+REGULAR_RISK = 0.65
 VANISHING_TOLERANCE = 0.03  # of an edge's length and rise: a larger miss violates its vanishing point
 # "All equal" is reported only if nearly all are; the other priors may hold in just a part of the drawing.
 LEAST_INLIER_SHARES = np.array([0.9 if name in ("equal", "msda") else 0 for name in PRIOR_NAMES])
@@ -51,6 +56,7 @@ class Hypotheses:
     rows: Indices  # (M,): each one's drawing
     start: Floats  # (M, N): the depths to begin at
     start_error: Floats  # (M,): how wrong those may be, in spreads
+    camera: Floats  # (M, 3): the camera to begin at
     mirrors: Sequence[Indices] = ()  # for each mirror plane, the vertices' partners (M, N)
     terms: Sequence[Terms] = ()  # of the other priors
     belief: Belief | None = None  # the prior on depth, if it is not the network's guess
@@ -61,9 +67,13 @@ class Hypotheses:
 class Fitter:
     """What all hypotheses on one batch share."""
 
-    batch: Batch
+    batch: Batch  # with the cameras that are given or expected
     half: HalfEdges
-    vanishing_rises: Floats  # (B, E), or NaN for an edge with no vanishing point
+    camera_sd: Floats | None  # (B, 3), or None if all cameras are known
+    noise: Floats  # (B,): expected of the image, in spreads
+    may_be_noisy: Mask | None  # (B,), or None for weights that never learnt of noise
+    is_corner: Mask  # (B, N): a vertex of the solid, and not just where a line goes out of sight
+    vanishing_rises: Floats  # (B, E), as `Graph.first_rise`, or NaN for an edge with no vanishing point
     guess: Belief  # the network's
     drawing_features: Floats  # (B, F)
     role_logits: Floats  # (B, N, 2): the network's view that a vertex has a partner, or is on a plane
@@ -74,80 +84,125 @@ class Fitter:
     @cached_property
     def unconstrained(self) -> Candidates:
         """The network's own answer, which claims no regularity and so always holds."""
-        rows, z = np.arange(len(self.batch)), self.batch.centred(to_numpy(self.guess.mean))
-        error = relative_error(self.batch, z, np.einsum("bii->bi", to_numpy(self.guess.covariance)))
-        no_terms, violations = np.zeros((len(rows), len(PRIOR_NAMES))), self.vanishing_violations(rows, z)
+        batch, rows = self.batch, np.arange(len(self.batch))
+        z, variance = (
+            batch.centred(to_numpy(self.guess.mean)),
+            np.einsum("bii->bi", to_numpy(self.guess.covariance)),
+        )
+        error, partners = relative_error(batch, z, variance * self.is_corner), _inlier_partners([], z.shape)
+        no_terms, in_face = np.zeros((len(rows), len(PRIOR_NAMES))), np.zeros(z.shape, dtype=bool)
         features = judge_features(
-            self.drawing_features, guess_features(error), MirrorFeatures(), no_terms, no_terms, violations
+            self.drawing_features,
+            guess_features(error),
+            MirrorFeatures(),
+            loose_features(self._parts, self.is_corner, partners, in_face),
+            no_terms,
+            no_terms,
+            self.vanishing_violations(rows, z, batch.perspective),
         )
         outputs = run_judge(self.judge, features)._replace(holds_logit=np.full(len(rows), np.inf))
-        partners = _inlier_partners([], z.shape)
-        return self._noted(
-            Candidates(rows, z, partners, no_terms, np.zeros(len(rows)), error, features, *outputs), []
-        )
+        shape = rows, z, batch.xy, batch.cameras, variance, in_face, partners
+        return self._noted(Candidates(*shape, no_terms, np.zeros(len(rows)), error, features, *outputs), [])
+
+    @cached_property
+    def _parts(self) -> Indices:
+        return self.batch.part_labels()
 
     def fit(self, hypotheses: Hypotheses) -> Candidates:
-        """Two candidates for each hypothesis: first all the loose fits, then all the exact ones."""
+        """First each hypothesis's loose fit, then each one's exact fit, and then any regular fits."""
         terms = [*map(mirror_terms, hypotheses.mirrors), *(t for t in hypotheses.terms if t.weights.any())]
-        solution = self._solve(hypotheses, terms)
-        twice, planes = np.tile(np.arange(len(hypotheses.rows)), 2), len(hypotheses.mirrors)
-        rows, is_exact = hypotheses.rows[twice], np.arange(len(twice)) >= len(hypotheses.rows)
-        batch, terms = self.batch.take(rows), [item.take(twice) for item in terms]
+        solution, owners, kinds = self._solve(hypotheses, terms)
+        rows, planes, terms = (
+            hypotheses.rows[owners],
+            len(hypotheses.mirrors),
+            [t.take(owners) for t in terms],
+        )
+        # A drawing that is exact but for rounding stays as it was drawn.
+        is_redrawn = (kinds == FitKind.REGULAR) & (solution.noise > EXACT_TOLERANCE)
+        camera, xy = (
+            np.nan_to_num(solution.camera),
+            np.where(is_redrawn[:, None, None], solution.xy, self.batch.xy[rows]),
+        )
+        batch = replace(self.batch.take(rows), perspective=camera[:, 0], lean=camera[:, 1:]).with_image(xy)
         z = batch.centred(np.nan_to_num(solution.z))
-        solution = replace(solution, z=z)
+        variance = solution.variance
+        solution = replace(solution, z=z, variance=variance * self.is_corner[rows])
 
         inlier_terms = [
             t.weighted(w > INLIER_WEIGHT) for t, w in zip(terms, solution.inlier_weights, strict=True)
         ]
         proposed, inliers = _term_counts(terms), _term_counts(inlier_terms)
         partners = _inlier_partners(inlier_terms[:planes], z.shape)
-        guess, start = to_numpy(self.guess.mean)[rows], hypotheses.start[twice]
+        in_face = _held_in_faces(inlier_terms, self._parts[rows])
+        guess, start = to_numpy(self.guess.mean)[rows], hypotheses.start[owners]
         features = judge_features(
             self.drawing_features[rows],
-            solution_features(batch, solution, guess, start, is_exact, hypotheses.is_hinted),
+            solution_features(batch, solution, guess, start, kinds, hypotheses.is_hinted),
             self._mirror_features(rows, batch, z, partners[:, :planes]),
+            loose_features(self._parts[rows], self.is_corner[rows], partners, in_face),
             proposed,
             inliers,
-            self.vanishing_violations(rows, z),
+            self.vanishing_violations(rows, z, camera[:, 0]),
         )
-        admissible = inliers.any(1) & (~is_exact | (solution.redundancy > LEAST_REDUNDANCY))
-        admissible &= _keeps_its_mirrors([proposal[twice] for proposal in hypotheses.mirrors], partners)
+        admissible = inliers.any(1) & ((kinds == FitKind.LOOSE) | (solution.redundancy > LEAST_REDUNDANCY))
+        admissible &= _keeps_its_mirrors([proposal[owners] for proposal in hypotheses.mirrors], partners)
+        is_strict = (kinds != FitKind.LOOSE) & (self.may_be_noisy is not None and bool(hypotheses.terms))
+        met_share = inliers.sum(1) / np.maximum(proposed.sum(1), 1)
         outputs = run_judge(self.judge, features)
-        outputs = outputs._replace(holds_logit=np.where(admissible, outputs.holds_logit, -np.inf))
+        outputs = outputs._replace(
+            holds_logit=np.where(admissible, outputs.holds_logit, -np.inf),
+            log_risk=outputs.log_risk + np.log(REGULAR_RISK) * is_strict * met_share**2,
+        )
 
         inliers = np.where(inliers >= LEAST_INLIER_SHARES * proposed, inliers, 0)
-        noise, error = (
-            np.minimum(solution.noise, LOOSE_TOLERANCE),
-            relative_error(batch, z, solution.variance),
-        )
-        return self._noted(
-            Candidates(rows, z, partners, inliers, noise, error, features, *outputs), inlier_terms
-        )
+        noise = np.minimum(solution.noise, loose_tolerance(self.noise[rows]))
+        error = relative_error(batch, z, solution.variance)
+        shape = rows, z, xy, camera, variance, in_face, partners
+        return self._noted(Candidates(*shape, inliers, noise, error, features, *outputs), inlier_terms)
 
-    def vanishing_violations(self, rows: Indices, z: Floats) -> Floats:
+    def vanishing_violations(self, rows: Indices, z: Floats, perspective: Floats) -> Floats:
         """The share of edges that have a vanishing point and, at depths `z`, do not point at it."""
         batch, edge_room = self.batch, self.vanishing_rises.shape[1]
         tail, head = z[np.arange(len(z))[:, None, None], batch.edges[rows]].transpose(2, 0, 1)
-        wanted = self.vanishing_rises[rows] * (1 - batch.perspective[rows, None] * (tail + head) / 2)
+        rises = rescaled_rises(self.vanishing_rises[rows], perspective, batch.camera_known[rows])
+        wanted = rises * (1 - perspective[:, None] * (tail + head) / 2)
         allowed = VANISHING_TOLERANCE * (lengths(self.half.step[rows, :edge_room]) + np.abs(wanted))
         return (np.abs(wanted - (head - tail)) > allowed).sum(1) / batch.edge_mask[rows].sum(1)
 
-    def _solve(self, hypotheses: Hypotheses, terms: Sequence[Terms]) -> RobustSolution:
-        """The loose solutions followed by the exact ones, on NumPy."""
-        put = self.backend.put
-        belief = hypotheses.belief or self.guess.take(put(hypotheses.rows))
-        problem = Problem.build(self.batch.take(hypotheses.rows), terms, self.backend, np.float64)
-        precision = self.backend.xp.linalg.inv(belief.widened(LEAST_VARIANCE).covariance)
-        first = np.clip(START_ERRORS * hypotheses.start_error, LOOSE_TOLERANCE, WIDEST_TOLERANCE)[:, None]
-        steps = OTHER_STEPS if hypotheses.terms else MIRROR_STEPS
-        return _stacked(
-            *solve_robustly(problem, put(hypotheses.start), belief.mean, precision, put(first), steps)
+    def _solve(
+        self, hypotheses: Hypotheses, terms: Sequence[Terms]
+    ) -> tuple[RobustSolution, Indices, Indices]:
+        """All solutions on NumPy, with the hypothesis and the `FitKind` of each."""
+        put, rows, camera = self.backend.put, hypotheses.rows, hypotheses.camera
+        belief, batch = hypotheses.belief or self.guess.take(put(rows)), self.batch.take(rows)
+        expected = Expectation(
+            belief.mean,
+            self.backend.xp.linalg.inv(belief.widened(LEAST_VARIANCE).covariance),
+            put(batch.xy),
+            put(batch.cameras),
+            None if self.camera_sd is None else put(self.camera_sd[rows]),
         )
+        problem = Problem.build(
+            batch.with_camera(camera[:, 0], camera[:, 1:]), terms, self.backend, np.float64
+        )
+        # One mirror alone puts each pair exactly anyway, so moving the image would add nothing.
+        is_rich = bool(hypotheses.terms) or len(hypotheses.mirrors) > 1
+        parts, regular = solve_robustly(
+            Solver(problem, expected, put(hypotheses.start), put(camera)),
+            put(self.noise[rows, None]),
+            put(np.minimum(START_ERRORS * hypotheses.start_error, WIDEST_TOLERANCE)[:, None]),
+            OTHER_STEPS if hypotheses.terms else MIRROR_STEPS,
+            False if self.may_be_noisy is None else put(self.may_be_noisy[rows] & is_rich),
+        )
+        owners = np.arange(len(rows)), np.arange(len(rows)), to_numpy(regular)
+        return _stacked(parts), np.concatenate(owners), np.repeat(list(FitKind), list(map(len, owners)))
 
     def _mirror_features(self, rows: Indices, batch: Batch, z: Floats, partners: Indices) -> MirrorFeatures:
         if not partners.shape[1]:
             return MirrorFeatures()
-        return mirror_features(batch, self.half.take(rows), z, partners, self.role_logits[rows])
+        return mirror_features(
+            batch, self.half.take(rows), self.is_corner[rows], z, partners, self.role_logits[rows]
+        )
 
     def _noted(self, candidates: Candidates, inlier_terms: Sequence[Terms]) -> Candidates:
         if self.on_candidates is not None:
@@ -155,13 +210,25 @@ class Fitter:
         return candidates
 
 
-def _stacked(loose: RobustSolution, exact: RobustSolution) -> RobustSolution:
-    def both(first: Array, second: Array) -> Any:
-        if isinstance(first, list):
-            return list(map(both, first, second))
-        return np.concatenate([to_numpy(first), to_numpy(second)])
+def _stacked(solutions: Sequence[RobustSolution]) -> RobustSolution:
+    def joined(*parts: Array) -> Any:
+        if isinstance(parts[0], list):
+            return list(map(joined, *parts))
+        return np.concatenate([to_numpy(part) for part in parts])
 
-    return RobustSolution(*map(both, vars(loose).values(), vars(exact).values()))
+    return RobustSolution(*map(joined, *(vars(solution).values() for solution in solutions)))
+
+
+def _held_in_faces(terms: Sequence[Terms], parts: Indices) -> Mask:
+    """(M, N): vertices that a planarity term holds in a face of another part."""
+    held = np.zeros(parts.shape, dtype=bool)
+    for item in terms:
+        if item.prior.name == "planarity":
+            owner, term = np.nonzero(item.weights)
+            first, last = item.vertices[owner, term, 0], item.vertices[owner, term, -1]
+            joining = parts[owner, first] != parts[owner, last]
+            held[owner[joining], last[joining]] = True
+    return held
 
 
 def _term_counts(terms: Sequence[Terms]) -> Floats:

@@ -11,6 +11,7 @@ import numpy as np
 from ...array_types import Floats
 from ...arrays import Array
 from ...batching.batch import Batch
+from ...cues.anchors import Anchors
 from ...cues.half_edges import HalfEdges
 from ...cues.vanishing import VanishingCues
 from ...geometry.vectors import cross_2d, dot, lengths
@@ -73,12 +74,22 @@ class HalfEdgeFeatures(NamedTuple):
     square_by_slants: Array
     square_by_opposite_slants: Array
     square_by_both: Array
+    # The other lines and marks: see `Anchors`.
+    is_camera_unknown: Array
+    is_dashed: Array
+    has_dashes: Array
+    tail_is_occluded: Array
+    tail_is_enclosed: Array
+    occludes_left: Array
+    is_in_largest_part: Array
+    tail_is_most_central: Array  # lets the network choose between a wireframe's two readings
 
 
 def half_edge_features(
-    batch: Batch, half: HalfEdges, cues: VanishingCues, edge_lengths: Floats, direction: Floats
+    batch: Batch, half: HalfEdges, cues: VanishingCues, anchors: Anchors, edge_lengths: Floats
 ) -> Floats:
-    """(B, H, features), and zero for padding. `direction` (B, H, 2) is each half-edge's, in the image."""
+    """(B, H, features), and zero for padding."""
+    direction = half.step / edge_lengths[..., None]
     start, ray = half.at(batch.xy, half.tail), half.at(batch.rays[..., :2], half.tail).clip(-1, 1)
     following = half.at(direction, half.next)
     cosine, sine = dot(direction, following), cross_2d(direction, following)
@@ -88,6 +99,9 @@ def half_edge_features(
     edge_count = half.mask.sum(1, keepdims=True)
     best, opposite = cues.direction(cues.slant), cues.direction(cues.opposite_slant)
     confirmed = cues.gap < CONFIRMED_GAP
+    parts = batch.part_labels()
+    part_sizes = ((parts[:, :, None] == parts[:, None]) & batch.vertex_mask[:, None]).sum(2)
+    radii = np.where(batch.vertex_mask, lengths(batch.xy), np.inf)
     features = HalfEdgeFeatures(
         log_length=np.log(edge_lengths + 0.02) / 2,
         length=edge_lengths.clip(0, 5) - 1,
@@ -133,6 +147,14 @@ def half_edge_features(
         square_by_slants=_smallness(dot(best, half.at(best, half.next))) * confirmed,
         square_by_opposite_slants=_smallness(dot(opposite, half.at(opposite, half.next))),
         square_by_both=_smallness(dot(opposite, half.at(best, half.next))),
+        is_camera_unknown=~batch.camera_known[:, None],
+        is_dashed=np.tile(batch.dashed, 2),
+        has_dashes=batch.dashed.any(1, keepdims=True),
+        tail_is_occluded=half.at(anchors.is_occluded, half.tail),
+        tail_is_enclosed=half.at(anchors.is_enclosed, half.tail),
+        occludes_left=anchors.occludes_left,
+        is_in_largest_part=half.at(part_sizes, half.tail) == part_sizes.max(1, keepdims=True),
+        tail_is_most_central=2 * (half.tail == radii.argmin(1)[:, None]),
     )
     return np.ascontiguousarray(stacked_features(features, edge_lengths.shape) * half.mask[..., None])
 

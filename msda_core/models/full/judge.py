@@ -14,6 +14,7 @@ class JudgeOutputs(NamedTuple):
     holds_logit: Array
     log_median_error: Array  # becomes the result's `uncertainty`
     log_risk: Array  # an error that weighs the bad cases more, by which candidates are chosen
+    log_error_90: Array  # becomes its `uncertainty_90`
 
 
 def judge_shapes() -> WeightShapes:

@@ -3,6 +3,7 @@
 As with the network's features, the constants only scale, and a changed formula needs a new name.
 """
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +17,21 @@ from ...cues.mirrors import UNPAIRED, has_partner
 from ...cues.vanishing import VanishingCues
 from ...geometry.vectors import dot, reflected, unit
 from ...priors.symmetry import fitted_planes
-from ...solving.robust import RobustSolution
+from ...solving.gauss_newton import RobustSolution
 from ..network import stacked_features
 from .belief import Belief
-from .readout import LOCAL_PRIOR_NAMES
+from .readout import CLAIMS, ViewGuess
 
 PRIOR_NAMES = ("symmetry", "perpendicular", "planarity", "parallel", "equal", "msda")
 FEATURE_LIMIT = 5  # either way, so that a degenerate fit cannot swamp the rest
+
+
+class FitKind(IntEnum):
+    """See `solving.robust`."""
+
+    LOOSE = 0
+    EXACT = 1
+    REGULAR = 2
 
 
 class DrawingFeatures(NamedTuple):
@@ -40,6 +49,17 @@ class DrawingFeatures(NamedTuple):
     planarity_chance: Array
     parallel_chance: Array
     equal_chance: Array
+    crossed_planarity_chance: Array
+    crossed_parallel_chance: Array
+    anchor_chance: Array
+    # The network's view of the noise, and of the camera if that is unknown.
+    log_guessed_noise: Array
+    is_camera_unknown: Array
+    guessed_perspective_sd: Array
+    orthographic_belief: Array
+    oblique_belief: Array
+    strength_of_perspective: Array
+    line_end_share: Array
 
 
 class SolutionFeatures(NamedTuple):
@@ -60,6 +80,20 @@ class SolutionFeatures(NamedTuple):
     log_shift_from_guess: Array = 0
     log_shift_from_start: Array = 0
     log_depth_ratio: Array = 0
+    is_regular: Array = 0
+    log_perspective_sd: Array = 0
+    log_camera_mahalanobis: Array = 0
+    signed_perspective: Array = 0
+    log_worst_variance: Array = 0
+
+
+class LooseFeatures(NamedTuple):
+    """Of the corners that no edge joins to the largest part. Each is (M,)."""
+
+    loose_share: Array
+    unpaired_share: Array  # in parts that no mirror pair holds. A pair is checked by the image
+    unheld_share: Array  # and that no face holds either
+    weakly_paired_share: Array  # in parts that just one pair holds, which may be chance
 
 
 class MirrorFeatures(NamedTuple):
@@ -86,6 +120,7 @@ JUDGE_FEATURES = (
     *(f"inlier_share_{name}" for name in PRIOR_NAMES),
     *(f"log_inlier_count_{name}" for name in PRIOR_NAMES),
     *MirrorFeatures._fields,
+    *LooseFeatures._fields,
     "vanishing_violations",
 )
 
@@ -94,6 +129,7 @@ def judge_features(
     drawing: Floats,
     solution: SolutionFeatures,
     mirror: MirrorFeatures,
+    loose: LooseFeatures,
     proposed: Floats,
     inliers: Floats,
     violations: Floats,
@@ -109,22 +145,30 @@ def judge_features(
         inliers / np.maximum(proposed, 1),
         np.log1p(inliers) / 2,
         stacked_features(mirror, violations.shape),
+        stacked_features(loose, violations.shape),
         2 * violations,
     ]
     return np.nan_to_num(np.column_stack(columns)).clip(-FEATURE_LIMIT, FEATURE_LIMIT)
 
 
 def drawing_features(
-    batch: Batch, half: HalfEdges, cues: VanishingCues, guess: Belief, chances: Floats, role_logits: Floats
+    batch: Batch,
+    half: HalfEdges,
+    cues: VanishingCues,
+    guess: Belief,
+    chances: Floats,
+    role_logits: Floats,
+    view: ViewGuess,
 ) -> Floats:
-    """(B, features). `chances` (B, H, local priors) and `role_logits` (B, N, 2) are the network's."""
+    """(B, features). `chances` (B, H, claims), `role_logits` (B, N, 2) and `view` are the network's."""
     mask, z = half.mask, to_numpy(guess.mean)
     variance = batch.mean(np.einsum("bii->bi", to_numpy(guess.covariance)))
     corners = batch.points(z)[np.arange(len(batch))[:, None, None], half.paths[..., 1:]]
     before, at, after = corners.transpose(2, 0, 1, 3)
-    squareness = chances[..., LOCAL_PRIOR_NAMES.index("perpendicular")] * mask
+    squareness = chances[..., CLAIMS.index("perpendicular")] * mask
     skew = (np.abs(dot(unit(before - at), unit(after - at))) * squareness).sum(1) / (squareness.sum(1) + 1)
     mean_chances = (chances * mask[..., None]).sum(1) / mask.sum(1, keepdims=True) * 2 - 0.5
+    unknown = ~batch.camera_known
     features = DrawingFeatures(
         log_guess_error=_logged(np.sqrt(variance / (batch.mean(z**2) + 1e-6))[:, 0], 1e-3) + 1,
         log_vertex_count=np.log(batch.vertex_mask.sum(1).clip(0, 80) / 16),
@@ -133,7 +177,14 @@ def drawing_features(
         paired_belief=batch.mean(np.tanh(role_logits[..., 0] / 2))[:, 0],
         parallel_share=cues.agreeing.sum(1) / batch.edge_mask.sum(1),
         log_skew=_logged(skew, 1e-3) + 1,
-        **{f"{name}_chance": column for name, column in zip(LOCAL_PRIOR_NAMES, mean_chances.T, strict=True)},
+        log_guessed_noise=_logged(view.noise, 1e-4) + 2,
+        is_camera_unknown=unknown,
+        guessed_perspective_sd=20 * view.perspective_sd * unknown,
+        orthographic_belief=np.tanh(view.orthographic_logit / 4) * unknown,
+        oblique_belief=np.tanh(view.oblique_logit / 4) * unknown,
+        strength_of_perspective=5 * np.abs(batch.perspective),
+        line_end_share=4 * half.is_dangling.sum(1) / mask.sum(1),
+        **{f"{name}_chance": column for name, column in zip(CLAIMS, mean_chances.T, strict=True)},
     )
     return stacked_features(features, (len(batch),))
 
@@ -143,13 +194,13 @@ def guess_features(expected_error: Floats) -> SolutionFeatures:
 
 
 def solution_features(
-    batch: Batch, solution: RobustSolution, guess: Floats, start: Floats, is_exact: Mask, is_hinted: bool
+    batch: Batch, solution: RobustSolution, guess: Floats, start: Floats, kinds: Indices, is_hinted: bool
 ) -> SolutionFeatures:
     """`guess` and `start` (M, N) are the network's depths and those that the fit began at."""
     z, counts = solution.z, batch.vertex_mask.sum(1)
     return guess_features(relative_error(batch, z, solution.variance))._replace(
         is_fitted=1,
-        is_exact=is_exact,
+        is_exact=kinds == FitKind.EXACT,
         is_hinted=is_hinted,
         log_redundancy=_logged(solution.redundancy, 0.2),
         redundancy_per_vertex=solution.redundancy / counts,
@@ -164,17 +215,22 @@ def solution_features(
         log_shift_from_guess=_logged(relative_error(batch, guess, (z - guess) ** 2), 3e-3) + 1,
         log_shift_from_start=_logged(relative_error(batch, z, (z - start) ** 2), 3e-3) + 1,
         log_depth_ratio=np.log(batch.mean(z**2) / batch.mean(guess**2) + 1e-3)[:, 0].clip(-3, 3),
+        is_regular=kinds == FitKind.REGULAR,
+        log_perspective_sd=_logged(np.sqrt(solution.perspective_variance), 1e-4) + 2,
+        log_camera_mahalanobis=_logged(solution.camera_mahalanobis, 0.3),
+        signed_perspective=np.tanh(10 * batch.perspective),
+        log_worst_variance=_logged((solution.variance * batch.vertex_mask).max(1), 1e-6) / 2 + 1,
     )
 
 
 def mirror_features(
-    batch: Batch, half: HalfEdges, z: Floats, partners: Indices, role_logits: Floats
+    batch: Batch, half: HalfEdges, is_corner: Mask, z: Floats, partners: Indices, role_logits: Floats
 ) -> MirrorFeatures:
     """`partners` (M, planes, N) are those of the terms that fit."""
     plane_count = np.maximum((partners != UNPAIRED).any(2).sum(1), 1)
     last = partners[np.arange(len(batch)), plane_count - 1]
     paired, on_plane = has_partner(last), last == np.arange(last.shape[1])
-    unpaired, counts = batch.vertex_mask & (last == UNPAIRED), batch.vertex_mask.sum(1)
+    unpaired, counts = is_corner & (last == UNPAIRED), is_corner.sum(1)
     points = batch.points(z)
     planes = fitted_planes(points, last)
     beyond, before = exposure(batch, half, z, reflected(points, planes))
@@ -190,6 +246,25 @@ def mirror_features(
         image_before_faces=np.tanh(4 * np.where(unpaired, before, -0.5).max(1)),
         exposed_images=np.tanh((unpaired & ((beyond > 0.05) | (before > -0.03))).sum(1) / 3),
         normal_along_sight=np.abs(dot(planes[:, :3], batch.rays[:, 0])).clip(0, 1),
+    )
+
+
+def loose_features(parts: Indices, is_corner: Mask, partners: Indices, in_face: Mask) -> LooseFeatures:
+    """`parts` (M, N) labels the connected parts, and `partners` is (M, planes, N)."""
+    cells = parts + np.arange(len(parts))[:, None] * parts.shape[1]
+
+    def in_part(values: Mask) -> Floats:
+        return np.bincount(cells.ravel(), values.ravel(), cells.size)[cells]
+
+    def share(values: Mask) -> Floats:
+        return 2 * np.sqrt((values & is_corner).sum(1) / is_corner.sum(1))
+
+    loose = parts != np.take_along_axis(parts, in_part(is_corner).argmax(1)[:, None], 1)
+    across = np.take_along_axis(parts[:, None], partners, 2) != parts[:, None]
+    pairs = in_part((has_partner(partners) & across).any(1))
+    unpaired = loose & (pairs == 0)
+    return LooseFeatures(
+        share(loose), share(unpaired), share(unpaired & (in_part(in_face) == 0)), share(loose & (pairs == 1))
     )
 
 

@@ -1,12 +1,12 @@
 """Hypotheses of mirror symmetry: one plane, two together, and with the regularities of carpentered things."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ...array_types import Floats, Indices
-from ...batching.batch import Batch
+from ...array_types import Floats
 from ...cues.mirrors import MATCHING_CELLS, UNPAIRED, MirrorProposals, has_partner, propose_mirrors
 from ...priors.base import Terms
 from ...priors.symmetry import mirrored_depths
@@ -19,10 +19,13 @@ from .fitting import Fitter, Hypotheses
 class MirrorSearch(NamedTuple):
     planes: int  # that are matched against the drawing
     image_tolerances: tuple[float, ...]  # in spreads, for each round of matching
+    noise_tolerances: tuple[float, ...]  # the least that they are, in standard deviations of the noise
 
 
-USUAL_SEARCH = MirrorSearch(12, (0.03, 0.012))  # trusts the guess, and allows for a traced drawing
-WIDE_SEARCH = MirrorSearch(64, (0.004, 0.002))  # doubts the guess, so the image must match closely
+USUAL_SEARCH = MirrorSearch(
+    12, (0.03, 0.012), (2.5, 1.5)
+)  # trusts the guess, and allows for a traced drawing
+WIDE_SEARCH = MirrorSearch(64, (0.004, 0.002), (1.5, 1))  # doubts the guess, so the image must match closely
 MIRRORS_FITTED = 4  # the best of those planes
 WEAKEST_MIRROR = 0.3  # of the best proposal's score
 LARGE_DRAWING = 256  # vertices. A fit's cost grows with their cube, so above this only the best is fitted
@@ -38,13 +41,13 @@ def fit_single_mirrors(fitter: Fitter, so_far: Candidates) -> Candidates:
     """The single planes that hold, each drawing's least risky first. `so_far` has its best answer yet."""
     error = fitter.unconstrained.vertex_error(fitter.batch)
     error = np.where(so_far.inliers.any(1), np.minimum(error, so_far.expected_error), error)
-    mirrors = _fit_proposals(fitter, so_far.rows, so_far.z, error.clip(*USUAL_ERROR_RANGE), USUAL_SEARCH)
+    mirrors = _fit_proposals(fitter, so_far, error.clip(*USUAL_ERROR_RANGE), USUAL_SEARCH)
 
     # A poor guess hides a mirror, so look again and trust the image alone.
     best = Candidates.joined([so_far, mirrors]).best()
     rows = np.flatnonzero(best.log_median_error > np.log(DOUBTFUL_ERROR))
     if len(rows) and so_far.z.shape[1] <= LARGE_DRAWING:
-        again = _fit_proposals(fitter, rows, so_far.z[rows], np.full(len(rows), WIDE_ERROR), WIDE_SEARCH)
+        again = _fit_proposals(fitter, so_far.take(rows), np.full(len(rows), WIDE_ERROR), WIDE_SEARCH)
         mirrors = Candidates.joined([mirrors, again])
 
     mirrors = mirrors.take(np.lexsort((mirrors.log_risk, mirrors.rows)))
@@ -70,7 +73,9 @@ def refine_mirrors(
     first, *others = completed.partners.swapaxes(0, 1)
     planes = [first, *(partners for partners in others if (partners != UNPAIRED).any())]
     hinted = fitter.fit(
-        Hypotheses(rows, completed.z, np.zeros(len(rows)), planes, (), belief, is_hinted=True)
+        Hypotheses(
+            rows, completed.z, np.zeros(len(rows)), completed.camera, planes, (), belief, is_hinted=True
+        )
     )
     if not len(chosen := np.flatnonzero(worth_fitting(carpentered)[rows])):
         return [completed, hinted]
@@ -78,6 +83,7 @@ def refine_mirrors(
         rows[chosen],
         hinted.z[chosen],
         JOINT_ERROR_MARGIN * hinted.expected_error[chosen],
+        hinted.camera[chosen],
         mirrors=[partners[chosen] for partners in planes],
         terms=[item.take(rows[chosen]).packed() for item in carpentered],
         belief=belief.take(chosen),
@@ -86,27 +92,38 @@ def refine_mirrors(
     return [completed, hinted, fitter.fit(joint)]
 
 
-def _propose(batch: Batch, z: Floats, error: Floats, search: MirrorSearch, count: int) -> MirrorProposals:
-    affordable = int(np.clip(MATCHING_CELLS / z.shape[1] ** 2, MIRRORS_FITTED, search.planes))
-    return propose_mirrors(batch, z, error, search.image_tolerances, count, affordable)
+def _propose(
+    fitter: Fitter, guesses: Candidates, error: Floats, search: MirrorSearch, count: int
+) -> MirrorProposals:
+    batch, rows = guesses.seen(fitter.batch), guesses.rows
+    is_corner = fitter.is_corner[rows]
+    joins_corners = is_corner[np.arange(len(rows))[:, None, None], batch.edges].all(2)
+    batch = replace(batch, vertex_mask=is_corner, edge_mask=batch.edge_mask & joins_corners)
+    tolerances = np.maximum(
+        np.outer(search.noise_tolerances, fitter.noise[rows]).T, search.image_tolerances
+    ).T
+    affordable = int(np.clip(MATCHING_CELLS / is_corner.shape[1] ** 2, MIRRORS_FITTED, search.planes))
+    return propose_mirrors(batch, guesses.z, error, tolerances, count, affordable)
 
 
-def _fit_proposals(
-    fitter: Fitter, rows: Indices, z: Floats, error: Floats, search: MirrorSearch
-) -> Candidates:
+def _fit_proposals(fitter: Fitter, guesses: Candidates, error: Floats, search: MirrorSearch) -> Candidates:
     """The proposals that hold, each at the tolerance that gives it the lower risk."""
+    rows, z = guesses.rows, guesses.z
     count = MIRRORS_FITTED if z.shape[1] <= LARGE_DRAWING else 1
-    proposals = _propose(fitter.batch.take(rows), z, error, search, count)
+    proposals = _propose(fitter, guesses, error, search, count)
     which, ranks = np.nonzero(proposals.scores > WEAKEST_MIRROR * proposals.scores[:, :1])
     if not len(which):
         return fitter.unconstrained.take(which)
     put, rows, partners = fitter.backend.put, rows[which], proposals.partners[which, ranks]
-    start = mirrored_depths(fitter.batch.take(rows), partners, proposals.planes[which, ranks], z[which])
+    batch = guesses.take(which).seen(fitter.batch)
+    start = mirrored_depths(batch, partners, proposals.planes[which, ranks], z[which])
     # In perspective a mirror settles the depth reversal, which the network may have got wrong.
     signs = np.where((start * z[which] * (partners != UNPAIRED)).sum(1, keepdims=True) < 0, -1.0, 1.0)
     belief = fitter.guess.take(put(rows))
     belief = Belief(belief.mean * put(signs), belief.covariance)
-    fitted = fitter.fit(Hypotheses(rows, start, ERROR_MARGIN * error[which], [partners], belief=belief))
+    fitted = fitter.fit(
+        Hypotheses(rows, start, ERROR_MARGIN * error[which], batch.cameras, [partners], belief=belief)
+    )
     loose, exact = np.where(fitted.holds, fitted.log_risk, np.inf).reshape(2, -1)
     better = np.arange(len(rows)) + len(rows) * (exact <= loose)
     return fitted.take(better[np.minimum(loose, exact) < np.inf])
@@ -116,7 +133,7 @@ def _completed(fitter: Fitter, leaders: Candidates) -> Candidates:
     """A mirror's own solution is a far better guess, in which its other pairs and a second plane show."""
     batch, known = fitter.batch.take(leaders.rows), leaders.partners[:, 0]
     error = (leaders.vertex_error(batch) * ERROR_MARGIN).clip(*REFINED_ERROR_RANGE)
-    proposals = _propose(batch, leaders.z, error, USUAL_SEARCH, MOST_MIRRORS)
+    proposals = _propose(fitter, leaders, error, USUAL_SEARCH, MOST_MIRRORS)
     same = ((proposals.partners == known[:, None]) & has_partner(known)[:, None]).any(2)
     rows, scores = np.arange(len(known)), proposals.scores
     fuller, other = proposals.partners[rows, same.argmax(1)], proposals.partners[rows, same.argmin(1)]
@@ -128,6 +145,10 @@ def _completed(fitter: Fitter, leaders: Candidates) -> Candidates:
         return leaders
     planes = [fuller[chosen], np.where(np.arange(len(chosen))[:, None] < len(grown), UNPAIRED, other[chosen])]
     hypotheses = Hypotheses(
-        leaders.rows[chosen], leaders.z[chosen], JOINT_ERROR_MARGIN * error[chosen], planes
+        leaders.rows[chosen],
+        leaders.z[chosen],
+        JOINT_ERROR_MARGIN * error[chosen],
+        leaders.camera[chosen],
+        planes,
     )
     return Candidates.joined([leaders, fitter.fit(hypotheses)]).best()

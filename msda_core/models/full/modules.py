@@ -18,11 +18,12 @@ class GraphNetwork(WeightModule):
     def forward(
         self,
         graph: Graph,
-        hint_from: Callable[[Belief], Hint] | None = None,
+        hint_from: Callable[[Graph, Belief], Hint] | None = None,
         dtype: torch.dtype = torch.float32,
     ) -> list[network.Round]:
         """Every round's result. Messages pass in `dtype`; the geometry is always in double precision."""
         weights = {name: values.to(dtype) for name, values in self.weights.items()}
         rounds = network.first_rounds(weights, self.sizes, graph)
-        hint = None if hint_from is None else hint_from(rounds[-1].belief)
+        graph = network.seen_by(graph, rounds[-1])
+        hint = None if hint_from is None else hint_from(graph, rounds[-1].belief)
         return [*rounds, network.last_round(weights, self.sizes, graph, rounds[-1], hint)]

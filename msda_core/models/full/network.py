@@ -2,6 +2,7 @@
 
 Each round says how far each half-edge rises and how sure that is. Later rounds also see the shape so far,
 and say how much to trust each local regularity. Solving all that at once gives a mean and a covariance.
+Each also guesses the camera, which the next one sees by if it is unknown, and the noise in the drawing.
 The last round can be told of a mirror plane, and then places the vertices that the mirror leaves free.
 """
 
@@ -13,7 +14,7 @@ from ..network import Parameters, WeightShapes, dense, dense_shapes, flat_matmul
 from .belief import Belief, Hint
 from .graph import Graph, mean_weights
 from .half_edge_features import HalfEdgeFeatures
-from .readout import OUTPUT_NAMES, read_out
+from .readout import OUTPUT_NAMES, ViewGuess, read_out, read_view
 from .round_features import HintFeatures, ShapeFeatures, hint_features, shape_features
 
 DEEPEST_SEEN = 8  # in spreads: a later round reads no wilder depth than this
@@ -37,9 +38,15 @@ class Round:
     features: Array  # (B, H, width)
     outputs: Array  # (B, H, outputs)
     belief: Belief
+    view: ViewGuess
 
     def take(self, rows: Array) -> "Round":
-        return Round(self.features[rows], self.outputs[rows], self.belief.take(rows))
+        return Round(
+            self.features[rows],
+            self.outputs[rows],
+            self.belief.take(rows),
+            ViewGuess(*(part[rows] for part in self.view)),
+        )
 
 
 def network_shapes(sizes: FullSizes) -> WeightShapes:
@@ -59,13 +66,18 @@ def network_shapes(sizes: FullSizes) -> WeightShapes:
 def first_rounds(parameters: Parameters, sizes: FullSizes, graph: Graph) -> list[Round]:
     features = dense(parameters, "r0_in", _cast_like(graph.features, parameters["r0_in_bias"]))
     first = _finish_round(parameters, sizes, 0, graph, features, 0 * graph.vertex_mask, None)
-    return [first, _later_round(parameters, sizes, 1, graph, first.features, first.belief)]
+    return [first, _later_round(parameters, sizes, 1, seen_by(graph, first), first.features, first.belief)]
+
+
+def seen_by(graph: Graph, guess: Round) -> Graph:
+    """With each unknown camera as that round guessed it."""
+    return graph if graph.camera_known.all() else graph.with_camera(*guess.view.camera())
 
 
 def last_round(
     parameters: Parameters, sizes: FullSizes, graph: Graph, before: Round, hint: Hint | None
 ) -> Round:
-    """Its belief does not yet obey the hint: the solver, or `Belief.given`, sees to that."""
+    """`graph` has the hint's cameras. The belief obeys the hint only after `Belief.given`."""
     features, belief = before.features, before.belief
     if hint is not None:
         belief = Belief(detached(belief.mean), detached(belief.covariance)).given(hint)
@@ -100,7 +112,7 @@ def _finish_round(
     for layer in range(sizes.rounds[number]):
         features = features + _messages(parameters, f"r{number}l{layer}", features, links, pools, mean)
     outputs = _cast_like(dense(parameters, f"r{number}_out", _normalised(features)), z)
-    return Round(features, outputs, read_out(graph, outputs, z, measures))
+    return Round(features, outputs, read_out(graph, outputs, z, measures), read_view(graph, outputs))
 
 
 def _messages(

@@ -26,6 +26,14 @@ class ShapeFeatures(NamedTuple):
     relative_length: Array
     rise_to_vanishing: Array
     log_rise_variance: Array
+    crossed_warp: Array
+    log_crossed_divergence: Array
+    log_skew: Array
+    anchor_gap: Array
+    # The camera so far, with its lean along and across the half-edge.
+    perspective: Array
+    lean_along: Array
+    lean_across: Array
 
 
 class HintFeatures(NamedTuple):
@@ -46,8 +54,11 @@ class HintFeatures(NamedTuple):
 
 def shape_features(graph: Graph, z: Array, covariance: Array, measures: list[Measure]) -> Array:
     xp, rows = namespace(z), row_numbers(z)
-    right, planar, parallel, equal = (measure.residuals for measure in measures)
+    right, planar, parallel, equal, crossed_planar, crossed_parallel = (
+        measure.residuals for measure in measures
+    )
     tail, head = graph.at_ends(z)
+    direction, lean = graph.direction, graph.lean[:, None]
     variance = (
         sum(graph.at_ends(xp.linalg.diagonal(covariance))) - 2 * covariance[rows, graph.tail, graph.head]
     )
@@ -64,6 +75,13 @@ def shape_features(graph: Graph, z: Array, covariance: Array, measures: list[Mea
         relative_length=xp.tanh(2 * equal[0]),
         rise_to_vanishing=xp.tanh(3 * graph.rise_to_vanishing(z)),
         log_rise_variance=xp.log(variance.clip(0, None) + 1e-4) / 4 + 1,
+        crossed_warp=xp.tanh(5 * crossed_planar[0]),
+        log_crossed_divergence=xp.log((crossed_parallel**2).sum(0) + 1e-3) / 4,
+        log_skew=xp.log(right[0] ** 2 + 1e-4) / 4 + 1,
+        anchor_gap=xp.tanh(2 * graph.at_ends((graph.anchor_gaps @ z[..., None])[..., 0])[0]),
+        perspective=8 * graph.perspective[:, None] + 0 * tail,
+        lean_along=3 * (direction * lean).sum(2),
+        lean_across=3 * (direction[..., 0] * lean[..., 1] - direction[..., 1] * lean[..., 0]),
     )
     return xp.stack(list(features), axis=2) * graph.mask[..., None]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...array_types import Floats, Indices
+from ...batching.batch import Batch
 from ...cues.faces import exposure, find_faces, is_see_through, ring_from
 from ...cues.mirrors import FEWEST_PAIRED, UNPAIRED, has_partner
 from ...geometry.graphs import distinct_edges
@@ -28,30 +29,50 @@ def structures(found: SearchResult) -> Iterator[Structure]:
     mirrors = _mirrors_that_hold(found, points)
     tolerances = np.clip(NOISE_MARGIN * (best.vertex_error(batch) + best.noise), *WELD_RANGE)
     for row, faces in enumerate(find_faces(batch, found.half, best.z)):
-        count, (planes, partners) = batch.vertex_mask[row].sum(), mirrors[row]
+        planes, partners = mirrors[row]
         priors = _priors_that_hold(found, row, has_mirror=len(planes) > 0)
-        whole, edges = points[row, :count], batch.edges[row, batch.edge_mask[row]]
+        # The end of a stub is no vertex, and has no mirror image.
+        corners = np.flatnonzero(found.is_corner[row])
+        places = np.append(np.cumsum(found.is_corner[row]) - 1, UNPAIRED)
+        drawn = batch.edges[row, batch.edge_mask[row]]
+        drawn = places[drawn[found.is_corner[row, drawn].all(1)]]
+        whole, edges = points[row, corners], drawn
         if not see_through[row]:
-            whole, edges = mirrored_back(whole, edges, planes, partners[:, :count], tolerances[row])
-            if len(whole) == count and {"planarity", "parallel"} & set(priors):
+            whole, edges = mirrored_back(whole, edges, planes, places[partners[:, corners]], tolerances[row])
+            is_plain = len(whole) == len(corners) == batch.vertex_mask[row].sum()
+            if is_plain and {"planarity", "parallel"} & set(priors):
                 whole, edges = _with_far_corner(found, row, whole, edges)
 
         # From the batch's order and units back to the drawing's.
-        names = np.concatenate([batch.order[row, :count], np.arange(count, len(whole))])
-        scale, shift, name_of = batch.spread[row], np.append(batch.centre[row], 0), names.tolist()
+        name_of, hidden = batch.order[row].tolist(), whole[len(corners) :]
+        names = np.concatenate([batch.order[row, corners], batch.listed_counts[row] + np.arange(len(hidden))])
         yield Structure(
             priors=priors,
             mirror_planes=[
                 MirrorPlane(
-                    [*plane[:3].tolist(), float(plane[3] * scale + plane[:3] @ shift)],
+                    _plane_as_drawn(batch, row, plane),
                     sorted(sorted((name_of[a], name_of[b])) for a, b in enumerate(images.tolist()) if b >= a),
                 )
                 for plane, images in zip(planes, partners, strict=True)
             ],
-            faces=[[name_of[vertex] for vertex in ring] for ring in faces],
-            hidden_vertices=(whole[count:] * scale + shift).tolist(),
-            hidden_edges=_undrawn_edges(names[edges], batch.edge_mask[row].sum()),
+            faces=[_ring_as_drawn(batch, row, ring) for ring in faces if found.is_corner[row, ring].all()],
+            hidden_vertices=batch.as_drawn(row, hidden).tolist(),
+            hidden_edges=_undrawn_edges(names[edges], len(drawn)),
         )
+
+
+def _plane_as_drawn(batch: Batch, row: int, plane: Floats) -> list[float]:
+    across = plane[:2] @ batch.turn[row]
+    return [
+        *across.tolist(),
+        float(plane[2]),
+        float(plane[3] * batch.spread[row] + across @ batch.centre[row]),
+    ]
+
+
+def _ring_as_drawn(batch: Batch, row: int, ring: list[int]) -> list[int]:
+    (a, b), (c, d) = batch.turn[row]
+    return batch.order[row, ring[:: 1 if a * d > b * c else -1]].tolist()  # a flip turns a ring the other way
 
 
 def _priors_that_hold(found: SearchResult, row: int, has_mirror: bool) -> list[str]:

@@ -14,10 +14,10 @@
     return element;
   };
   // A label is held as its rank among that column's texts, so that it sorts as a number does.
-  const rows = results.map(([index, depth, angle, sda, expected, z, note], place) => {
-    const [distance, xy, edges, partial, truth] = drawings[index];
+  const rows = results.map(([index, depth, angle, sda, expected, z, note, ownXy], place) => {
+    const [distance, xy, edges, partial, truth, trueXy] = drawings[index];
     const ranks = Object.fromEntries(Object.entries(labels).map(([key, column]) => [key, column.ranks[place]]));
-    return { ...ranks, depth, angle, sda, expected, z, note, distance, xy, edges, partial, truth };
+    return { ...ranks, depth, angle, sda, expected, z, note, ownXy, distance, xy, edges, partial, truth, trueXy };
   });
   const columns = Object.entries({
     id: "id", block: "block", view: "view", model: "model",
@@ -32,8 +32,9 @@
   let page = 0;
   let painters = [];
 
-  function pointsOf(row, z) {
+  function pointsOf(row, z, own) {
     return z.map((depth, i) => {
+      if (own) return [own[2 * i], own[2 * i + 1], depth];
       const shrink = row.distance ? 1 - depth / row.distance : 1;
       return [row.xy[2 * i] * shrink, row.xy[2 * i + 1] * shrink, depth];
     });
@@ -103,9 +104,9 @@
   function solid(row) {
     const canvas = Object.assign(square(`${textOf(row, "id")} in 3D. Arrow keys turn it.`), { className: "turns", tabIndex: 0 });
     // The truth is broad and pale, so that it still shows under an exact recovery.
-    const layers = [[row.truth, colourOf("truth"), 3.5], [row.z, colourOf("recovery"), 1]]
+    const layers = [[row.truth, colourOf("truth"), 3.5, row.trueXy], [row.z, colourOf("recovery"), 1, row.ownXy]]
       .filter(([z]) => z)
-      .map(([z, colour, width]) => ({ points: pointsOf(row, z), edges: row.edges, colour, width }));
+      .map(([z, colour, width, own]) => ({ points: pointsOf(row, z, own), edges: row.edges, colour, width }));
     painters.push(() => paint(canvas, layers, pose));
     canvas.onpointerdown = (start) => {
       const { yaw, pitch } = pose;

@@ -1,0 +1,54 @@
+"""Any model, shared out among processes."""
+
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from itertools import chain, repeat
+from multiprocessing import get_context
+
+import numpy as np
+
+from ..arrays import Backend, choose_backend
+from ..drawing import Drawing
+from ..errors import DrawingError, MsdaError
+from .base import Estimate, Model
+
+SHARES_A_JOB = 4  # so that no process is left alone with the large drawings
+FEWEST_VERTICES = 4000  # about a second's work: less is done sooner than processes can start
+
+
+class ParallelModel(Model):
+    """Its processes start when they are first needed, and stop at `close`."""
+
+    def __init__(self, model: Model, jobs: int) -> None:
+        self.name, self.supervised = model.name, model.supervised
+        self.weights_hash, self.max_vertices = model.weights_hash, model.max_vertices
+        self._model, self._jobs = model, jobs
+        self._pool = ProcessPoolExecutor(jobs, get_context("spawn"))
+
+    def estimate(
+        self, drawings: Sequence[Drawing], backend: Backend, seed: int
+    ) -> Sequence[Estimate | DrawingError]:
+        if sum(len(drawing.vertices) for drawing in drawings) < FEWEST_VERTICES:
+            return self._model.estimate(drawings, backend, seed)
+        # Like sizes stay together, so that they still fill batches.
+        order = np.argsort([-len(drawing.edges) for drawing in drawings], kind="stable")
+        shares = (
+            [drawings[place] for place in own] for own in np.array_split(order, SHARES_A_JOB * self._jobs)
+        )
+        settings = repeat((self._model, backend.name, str(backend.device), seed))
+        try:
+            results = list(chain.from_iterable(self._pool.map(_estimate_share, shares, settings)))
+        except BrokenProcessPool:
+            raise MsdaError("a process was stopped, perhaps for lack of memory: try fewer jobs") from None
+        return [results[place] for place in np.argsort(order)]
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+
+def _estimate_share(
+    drawings: list[Drawing], settings: tuple[Model, str, str, int]
+) -> Sequence[Estimate | DrawingError]:
+    model, backend, device, seed = settings
+    return model.estimate(drawings, choose_backend(backend, device), seed)
