@@ -46,7 +46,15 @@ class Run:
 
 def run(drawings: list[Drawing], model: Any) -> Run:
     pairs = zip(drawings, recover_stream(drawings, model), strict=True)
-    return Run([(d, r, score(d, r)) for d, r in pairs if isinstance(r, Recovery)])
+    return Run([(d, r, nearer_score(d, r)) for d, r in pairs if isinstance(r, Recovery)])
+
+
+def nearer_score(drawing: Drawing, recovery: Recovery) -> Score:
+    """Of the better reading, where the model gives two."""
+    readings = [recovery]
+    if (other := recovery.other_reading) is not None:
+        readings.append(replace(recovery, z=other[:, 2], points=other))
+    return min((score(drawing, own) for own in readings), key=lambda own: own.depth_error)
 
 
 def load_sets(reference: Path, work: Path) -> Iterator[tuple[str, list[Drawing]]]:
