@@ -173,7 +173,7 @@ def deleting():
     yield from hand.to_viewport()
     yield from hand.press("DEL")
     for redo in False, True, False:
-        assert marks() == before - 4 * (not redo)
+        assert marks() == before - 5 * (not redo)
         yield from hand.undo(redo)
     assert marks() == before and is_current()
 
