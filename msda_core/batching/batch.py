@@ -63,6 +63,10 @@ class Batch:
         origins = np.dstack([xy, self.origins[..., 2]])
         return replace(self, origins=origins, rays=_rays(xy, self.perspective, self.lean))
 
+    def with_view(self, cameras: Floats, xy: Floats) -> "Batch":
+        """The same graphs, with other `cameras` (B, 3) and their vertices at `xy` (B, N, 2)."""
+        return replace(self, perspective=cameras[:, 0], lean=cameras[:, 1:]).with_image(xy)
+
     def part_labels(self) -> Indices:
         """(B, N): for each vertex, the lowest one of its drawing that edges connect it to."""
         count, size = self.vertex_mask.shape

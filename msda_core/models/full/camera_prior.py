@@ -16,7 +16,7 @@ LAPLACE_SD = np.sqrt(2)  # the network gives the scale of a Laplace distribution
 LEAST_PERSPECTIVE_SD = 0.02  # a sure network is still wrong at times, and exact regularities must overrule it
 ORTHOGRAPHIC_LOGIT = 3  # above it, the network is sure enough that the perspective starts at exactly 0
 NO_PERSPECTIVE = 1e-3  # less than this is reported as none: the eye would be a thousand spreads away
-UNSEEN_PERSPECTIVE = 0.5  # times the noise: so is a perspective that the noise would hide
+UNSEEN_PERSPECTIVE = 0.5  # times the noise: a weaker perspective is hidden by it, and reported as none
 NO_LEAN = 0.02  # less than this is not reported as oblique
 
 

@@ -1,7 +1,7 @@
 """The answers that `full` chooses among."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -49,8 +49,7 @@ class Candidates:
 
     def seen(self, batch: Batch) -> Batch:
         """One drawing for each candidate, with that candidate's camera and image."""
-        own = replace(batch.take(self.rows), perspective=self.camera[:, 0], lean=self.camera[:, 1:])
-        return own.with_image(self.xy)
+        return batch.take(self.rows).with_view(self.camera, self.xy)
 
     def vertex_error(self, batch: Batch) -> Floats:
         """The expected error of one depth, in spreads. `batch` has one drawing for each candidate."""

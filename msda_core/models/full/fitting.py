@@ -119,11 +119,9 @@ class Fitter:
         )
         # A drawing that is exact but for rounding stays as it was drawn.
         is_redrawn = (kinds == FitKind.REGULAR) & (solution.noise > EXACT_TOLERANCE)
-        camera, xy = (
-            np.nan_to_num(solution.camera),
-            np.where(is_redrawn[:, None, None], solution.xy, self.batch.xy[rows]),
-        )
-        batch = replace(self.batch.take(rows), perspective=camera[:, 0], lean=camera[:, 1:]).with_image(xy)
+        xy = np.where(is_redrawn[:, None, None], solution.xy, self.batch.xy[rows])
+        camera = np.nan_to_num(solution.camera)
+        batch = self.batch.take(rows).with_view(camera, xy)
         z = batch.centred(np.nan_to_num(solution.z))
         variance = solution.variance
         solution = replace(solution, z=z, variance=variance * self.is_corner[rows])

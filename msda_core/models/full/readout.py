@@ -11,9 +11,8 @@ from ...priors.base import Measure
 from .belief import Belief
 from .graph import LOCAL_PRIORS, Graph, mean_weights
 
-LOCAL_PRIOR_NAMES = tuple(LOCAL_PRIORS)
-WEIGHED = ("rise", "vanishing_rise", "height", "anchor_gap", *LOCAL_PRIOR_NAMES)
-CLAIMS = (*LOCAL_PRIOR_NAMES, "anchor")  # the last says that the tail lies in the face round it
+WEIGHED = ("rise", "vanishing_rise", "height", "anchor_gap", *LOCAL_PRIORS)
+CLAIMS = (*LOCAL_PRIORS, "anchor")  # the last says that the tail lies in the face round it
 OUTPUT_NAMES = (
     "rise",
     "height",
